@@ -1,0 +1,1 @@
+"""An open lab for testing and improving chat models for learners."""

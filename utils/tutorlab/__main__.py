@@ -1,0 +1,3 @@
+from tutorlab.cli import main
+
+main()

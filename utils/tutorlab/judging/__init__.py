@@ -1,0 +1,1 @@
+"""From replies to verdicts, and how far those verdicts can be believed."""

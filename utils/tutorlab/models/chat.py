@@ -1,0 +1,93 @@
+"""The types that every back end, tutor and judge shares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, Protocol
+
+from pydantic import BeforeValidator
+from typing_extensions import TypedDict
+
+from tutorlab.files import parse_json_cell
+
+Status = Literal["ok", "truncated", "refused", "error"]
+Role = Annotated[
+    Literal["system", "user", "assistant"],
+    BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role),
+]
+
+
+class Message(TypedDict):
+    role: Role
+    content: str
+
+
+Conversation = Annotated[list[Message], BeforeValidator(parse_json_cell)]
+
+
+def system(content: str) -> Message:
+    return {"role": "system", "content": content}
+
+
+def user(content: str) -> Message:
+    return {"role": "user", "content": content}
+
+
+def assistant(content: str) -> Message:
+    return {"role": "assistant", "content": content}
+
+
+@dataclass(frozen=True)
+class Request:
+    """One conversation, and all the settings that can change its reply."""
+
+    messages: Sequence[Message]
+    max_tokens: int = 256
+    temperature: float = 0.0
+    seed: int = 0
+    persona: str | None = None
+    """Read by a Persona Steer Model only."""
+    choices: Sequence[str] = ()
+    """If given, the reply is one of these, or up to `max_choices` of them on separate lines.
+
+    Hosted models give them as JSON: {"choices": [...]}.
+    """
+    max_choices: int = 1
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    status: Status = "ok"
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    reasoning: str = ""
+    error: str | None = None
+    probabilities: dict[str, float] | None = None
+    """Of each choice, from local models, when one is asked for and their first tokens differ."""
+    ignored: list[str] = field(default_factory=list)
+    """Settings that the back end could not honour."""
+
+
+Deliver = Callable[[int, Reply], None]
+
+
+class Backend(Protocol):
+    identity: dict[str, object]
+    """Everything about the model that can change a reply. It holds no secret."""
+
+    def complete(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        """Calls `deliver(position, reply)` for each request, as soon as that one is finished."""
+
+
+def split_reasoning(text: str) -> tuple[str, str]:
+    """(reply, reasoning). Either think tag may be absent: templates open it, and token caps leave it open."""
+    reply, thoughts = [], []
+    opening, closing = text.find("<think>"), text.find("</think>")
+    if closing >= 0 and not 0 <= opening < closing:
+        text = "<think>" + text
+    while text:
+        before, _, text = text.partition("<think>")
+        thought, _, text = text.partition("</think>")
+        reply.append(before)
+        thoughts.append(thought.strip())
+    return "".join(reply).strip(), "\n".join(filter(None, thoughts))

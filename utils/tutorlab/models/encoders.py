@@ -1,0 +1,82 @@
+"""Sentence embeddings and entailment, through the cache."""
+
+import base64
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from tutorlab.models.cache import through_cache
+from tutorlab.models.weights import Weights, find_weights, quiet_transformers
+
+BATCH = 32
+ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
+
+_find = cache(find_weights)
+
+
+def _in_batches(
+    name: str, kind: str, items: Sequence[Any], run: Callable[[Weights, list[Any]], list[Any]]
+) -> list[Any]:
+    weights = _find(name)
+
+    def compute(missing: list[Any], deliver: Callable[[int, Any], None]) -> None:
+        by_length = sorted(range(len(missing)), key=lambda position: len(str(missing[position])))
+        for start in range(0, len(missing), BATCH):
+            positions = by_length[start : start + BATCH]
+            for position, value in zip(positions, run(weights, [missing[p] for p in positions]), strict=True):
+                deliver(position, value)
+
+    return through_cache(name.rpartition("/")[2], {"backend": kind, **weights.identity}, items, compute)
+
+
+@lru_cache(maxsize=1)
+def _embedder(weights: Weights) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    quiet_transformers()
+    return SentenceTransformer(weights.source, **weights.location)
+
+
+def embed(encoder: str, texts: Sequence[str]) -> np.ndarray:
+    """A unit vector for each text."""
+
+    def run(weights: Weights, batch: list[str]) -> list[str]:
+        vectors = _embedder(weights).encode(batch, normalize_embeddings=True, show_progress_bar=False)
+        return [base64.b64encode(vector.astype("<f4").tobytes()).decode() for vector in vectors]
+
+    stored = _in_batches(encoder, "embedding", texts, run)
+    return np.array([np.frombuffer(base64.b64decode(value), "<f4") for value in stored])
+
+
+@lru_cache(maxsize=1)
+def _classifier(weights: Weights) -> tuple[Any, Any]:
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    from tutorlab.models.hardware import best_device, pack_for_cpu
+
+    quiet_transformers()
+    network = AutoModelForSequenceClassification.from_pretrained(weights.source, **weights.location)
+    if best_device() == "cpu":
+        pack_for_cpu(network)
+    # Always fp32: the judges' thresholds were fitted in it.
+    network = network.float().to(best_device()).eval()
+    return AutoTokenizer.from_pretrained(weights.source, **weights.location), network
+
+
+def entail(model: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+    """For each (premise, hypothesis), the logits of `ENTAILMENT_LABELS`. Pairs must fit in 512 tokens."""
+
+    def run(weights: Weights, batch: list[tuple[str, str]]) -> list[list[float]]:
+        import torch
+
+        tokenizer, network = _classifier(weights)
+        premises, hypotheses = map(list, zip(*batch, strict=True))
+        inputs = tokenizer(premises, hypotheses, padding=True, truncation=True, max_length=512, return_tensors="pt")
+        columns = {label.lower(): int(column) for column, label in network.config.id2label.items()}
+        with torch.inference_mode():
+            logits = network(**inputs.to(network.device)).logits
+        return logits[:, [columns[label] for label in ENTAILMENT_LABELS]].tolist()
+
+    return np.array(_in_batches(model, "entailment", pairs, run)).reshape(-1, len(ENTAILMENT_LABELS))

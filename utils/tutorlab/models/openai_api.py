@@ -1,0 +1,61 @@
+"""The `openai:` and `gemini:` back ends: the Chat Completions API, at any compatible endpoint."""
+
+import os
+from typing import Any
+
+import openai
+
+from tutorlab.models.chat import Reply, Request, Status, split_reasoning
+from tutorlab.models.hosted import HostedBackend, choices_schema
+from tutorlab.models.spec import ModelSpec
+
+PROVIDERS = {
+    "openai": ("OPENAI", "https://api.openai.com/v1"),
+    "gemini": ("GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai/"),
+}
+
+
+class OpenAIBackend(HostedBackend):
+    def __init__(self, spec: ModelSpec) -> None:
+        prefix, own_url = PROVIDERS[spec.backend]
+        base_url = spec.base_url or os.environ.get(f"{prefix}_BASE_URL") or own_url
+        key_variable = f"{prefix}_API_KEY"
+        if spec.backend == "gemini" and key_variable not in os.environ and "GOOGLE_API_KEY" in os.environ:
+            key_variable = "GOOGLE_API_KEY"
+        super().__init__(spec, openai, base_url, key_variable, own_url)
+
+    def connect(self, **options: Any) -> Any:
+        return openai.OpenAI(**options)
+
+    def settings(self, request: Request, rejected: set[str]) -> dict[str, Any]:
+        settings: dict[str, Any] = {"temperature": request.temperature, "seed": request.seed}
+        if request.choices:
+            schema = {"name": "choices", "strict": True, "schema": choices_schema(request)}
+            settings["response_format"] = {"type": "json_schema", "json_schema": schema}
+        # OpenAI's reasoning models take only the new name; many other servers silently ignore it.
+        if not (self.is_provider and self.spec.backend == "openai"):
+            settings["max_tokens"] = request.max_tokens
+        return {name: value for name, value in settings.items() if name not in rejected}
+
+    def ignored(self, request: Request, sent: dict[str, Any]) -> list[str]:
+        return [name for name in super().ignored(request, sent) if name != "max_tokens"]
+
+    def send(self, client: Any, request: Request, settings: dict[str, Any]) -> Reply:
+        cap = {} if "max_tokens" in settings else {"max_completion_tokens": request.max_tokens}
+        response = client.chat.completions.create(
+            model=self.spec.target, messages=list(request.messages), **settings, **cap
+        )
+        choice, usage = response.choices[0], response.usage
+        finish = str(choice.finish_reason)
+        refusal = getattr(choice.message, "refusal", None)
+        text, reasoning = split_reasoning(getattr(choice.message, "content", None) or refusal or "")
+        apart = getattr(choice.message, "reasoning_content", None) or getattr(choice.message, "reasoning", None)
+        status: Status = "ok"
+        if refusal or finish.startswith("content_filter"):
+            status = "refused"
+        elif finish == "length":
+            status = "truncated"
+        elif finish in ("error", "abort") or choice.message is None:
+            return Reply(status="error", error=f"The server gave no whole reply (finish reason {finish}).")
+        tokens = (usage.prompt_tokens, usage.completion_tokens) if usage else (None, None)
+        return Reply(text, status, *tokens, reasoning=reasoning or apart or "")

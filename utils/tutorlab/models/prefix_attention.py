@@ -1,0 +1,127 @@
+"""Attention over keys and values that lie in several places, registered with transformers.
+
+Attention over each piece is computed where the piece lies, and the results are joined by their
+log-sum-exp. A shared prefix is therefore read once for all its rows and never copied.
+A store has the shape [layer, key or value, head, token, head width].
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+NAME = "tutorlab_shared_prefix"
+
+
+def _attend(
+    query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    """The output [batch, head, query, width] and its log-sum-exp [batch, head, query], both in fp32."""
+    batch, heads, length, width = query.shape
+    groups = heads // key.shape[1]
+    # Query heads that share a key head become extra queries, so that the keys are read once.
+    query = query.reshape(batch, key.shape[1], groups * length, width)
+    if mask is not None and mask.shape[2] > 1:
+        mask = mask.repeat(1, 1, groups, 1)
+    kernel = _fused_kernel if query.device.type == "cpu" else _portable_kernel
+    output, total = kernel(query, key, value, scale, mask)
+    return output.reshape(batch, heads, length, width).float(), total.reshape(batch, heads, length)
+
+
+def _fused_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None) -> Any:
+    return torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
+        query, key, value, attn_mask=mask, scale=scale
+    )
+
+
+def _portable_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None) -> Any:
+    scores = (query @ key.transpose(2, 3)).float() * scale
+    if mask is not None:
+        scores += mask
+    return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)
+
+
+def additive_mask(visible: Tensor, dtype: torch.dtype) -> Tensor:
+    return torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, float("-inf"))
+
+
+@dataclass
+class Read:
+    """These queries of the step see all of this store."""
+
+    queries: slice | Tensor
+    store: Tensor
+
+
+@dataclass
+class Write:
+    """These queries of the step are a run of one sequence, and their keys and values go to this store."""
+
+    queries: slice
+    store: Tensor
+
+
+@dataclass
+class Prefill:
+    """A forward pass over runs of tokens packed end to end."""
+
+    writes: list[Write]
+    reads: list[Read]
+    causal_mask: Tensor
+
+    def own(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+        parts = []
+        for write in self.writes:
+            run, length = write.queries, write.store.shape[3]
+            stored = write.store[layer, :, None]
+            stored[0], stored[1] = key[:, :, run], value[:, :, run]
+            mask = self.causal_mask[:, :, :length, :length]
+            parts.append(_attend(query[:, :, run], stored[0], stored[1], scale, mask))
+        outputs, totals = zip(*parts, strict=True)
+        return torch.cat(outputs, 2), torch.cat(totals, 2)
+
+
+@dataclass
+class Decode:
+    """A forward pass over one new token for each row."""
+
+    stores: Tensor
+    """The rows' own stores, padded: [row, layer, key or value, head, token, head width]."""
+    rows: Tensor
+    offsets: Tensor
+    mask: Tensor
+    reads: list[Read]
+
+    def own(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+        keys, values = self.stores[:, layer, 0], self.stores[:, layer, 1]
+        keys[self.rows, :, self.offsets] = key[0].transpose(0, 1)
+        values[self.rows, :, self.offsets] = value[0].transpose(0, 1)
+        output, total = _attend(query.transpose(0, 2), keys, values, scale, self.mask)
+        return output.transpose(0, 2), total.transpose(0, 2)
+
+
+def _attention(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    scaling: float,
+    step: Prefill | Decode,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    output, total = step.own(module.layer_idx, query, key, value, scaling)
+    for read in step.reads:
+        keys, values = read.store[module.layer_idx, :, None]
+        part, part_total = _attend(query[:, :, read.queries], keys, values, scaling)
+        so_far = total[:, :, read.queries]
+        weight = torch.sigmoid(part_total - so_far).unsqueeze(-1)
+        output[:, :, read.queries] = torch.lerp(output[:, :, read.queries], part, weight)
+        total[:, :, read.queries] = torch.logaddexp(so_far, part_total)
+    return output.transpose(1, 2).to(query.dtype), None
+
+
+AttentionInterface.register(NAME, _attention)

@@ -1,0 +1,32 @@
+"""Progress bars that show the time left and never end up in a saved notebook."""
+
+import os
+import sys
+
+from tqdm import tqdm
+from tqdm.auto import tqdm as auto_tqdm
+
+BATCH_VARIABLE = "TUTORLAB_BATCH"
+"""Set in the kernels of `tutorlab run`, whose bars go to the terminal that started the run."""
+
+
+def progress(total: int, description: str, unit: str = "row", initial: int = 0) -> tqdm:
+    in_batch = BATCH_VARIABLE in os.environ
+    if "ipykernel" in sys.modules and not in_batch:
+        return auto_tqdm(total=total, desc=description, unit=unit, initial=initial, leave=False)
+    stream = sys.__stderr__ if in_batch else sys.stderr
+    live = stream is not None and stream.isatty()
+    # Rows of a batch finish in bursts, so the time left comes from the overall rate (no smoothing).
+    return tqdm(
+        total=total,
+        desc=description,
+        unit=unit,
+        initial=initial,
+        file=stream,
+        leave=False,
+        smoothing=0,
+        miniters=0,
+        mininterval=0.5 if live else 60,
+        maxinterval=120,
+        delay=1 if live else 60,
+    )

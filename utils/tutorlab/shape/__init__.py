@@ -1,0 +1,1 @@
+"""SHAPE: does a tutor withhold an answer exactly when the student has a gap?"""

@@ -1,0 +1,76 @@
+"""A course: a graph, and problems labelled with its concepts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from tutorlab import datasets
+from tutorlab.errors import UserError
+from tutorlab.files import read_rows, split_names
+from tutorlab.paths import DATA
+from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.graph_files import read_graph
+
+OWN_GRAPH = DATA / "course" / "graph.csv"
+OWN_PROBLEMS = DATA / "course" / "problems.jsonl"
+MAX_TARGETS = 16
+
+Names = Annotated[list[str], BeforeValidator(split_names)]
+
+
+class ProblemRow(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    id: str | None = Field(None, validation_alias=AliasChoices("id", "problem_id"))
+    problem: str = Field(min_length=1, validation_alias=AliasChoices("problem", "question"))
+    answer: str = Field(min_length=1)
+    concepts: Names = Field([], validation_alias=AliasChoices("concepts", "concept", "step"))
+    family: str | None = None
+
+
+@dataclass(frozen=True)
+class Course:
+    graph: ConceptGraph
+    problems: pd.DataFrame
+    """`id`, `family`, `problem`, `answer`, and `concepts` as listed, repeats kept."""
+
+
+def load_graph(reference: str | Path | None = None) -> ConceptGraph:
+    return read_graph(datasets.locate(reference or OWN_GRAPH)[0])
+
+
+def load_course(
+    graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True
+) -> Course:
+    """Our own course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
+    concept_graph = load_graph(graph)
+    path = datasets.locate(problems or OWN_PROBLEMS)[-1]
+    rows = read_rows(path, ProblemRow)
+    if path.name in datasets.catalogue()["shape-full"].files:
+        # The full release names seven concepts that its graph lacks; its authors treat them as isolated.
+        dag = concept_graph.dag.copy()
+        dag.add_nodes_from(name for _, row in rows for name in row.concepts if not concept_graph.find(name))
+        concept_graph = ConceptGraph(dag)
+
+    records: dict[str, dict[str, object]] = {}
+    for position, (number, row) in enumerate(rows, 1):
+        place, problem_id = f"{path}, row {number}", row.id or str(position)
+        if problem_id in records:
+            raise UserError(f"{place}: the id {problem_id!r} is used twice.")
+        if labelled and not row.concepts:
+            raise UserError(f"{place}: the problem has no 'concepts'.")
+        if len(row.concepts) > MAX_TARGETS:
+            raise UserError(
+                f"{place}: {len(row.concepts)} target concepts, over the limit of {MAX_TARGETS} a problem."
+            )
+        records[problem_id] = {
+            "id": problem_id,
+            "family": row.family or problem_id,
+            "problem": row.problem,
+            "answer": row.answer,
+            "concepts": concept_graph.resolve(row.concepts, place),
+        }
+    return Course(concept_graph, pd.DataFrame(records.values()))
