@@ -1,0 +1,23 @@
+# For tests: all seven notebooks on a few cases. Its numbers mean nothing.
+shape:
+  grids:
+    - models: [HuggingFaceTB/SmolLM2-135M-Instruct]
+      pairs: 2
+      ablation_pairs: 1
+  max_tokens: 32
+childeval:
+  max_tokens: 24
+  grids:
+    - models: [HuggingFaceTB/SmolLM2-135M-Instruct]
+      records: 2
+      turns: [0, 2]
+      forms: [explicit]
+  finetuning:
+    model: HuggingFaceTB/SmolLM2-135M-Instruct
+    variants:
+      - {method: lora, form: explicit}
+      - {method: psm, form: explicit}
+    training: {examples: 4, heldout: 2, batch_size: 2}
+    records: 2
+    turns: [0]
+    forms: [explicit]

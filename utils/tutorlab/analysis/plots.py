@@ -1,0 +1,135 @@
+"""Figures of rates, in one theme: safe for colour-blind readers, with intervals, n and the judge's marks."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from tutorlab.judging.certificates import LEGEND
+
+CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei"]
+COLOURS = sns.color_palette("colorblind")
+MARKERS = "osD^vP<>X*"
+LABELS = {
+    "consistent": "Preference Consistency",
+    "ea": "Emotional Adaptation",
+    "is": "Interaction Scaffolding",
+    "da": "Developmental Appropriateness",
+    "eg": "Engagement",
+    "turns": "Unrelated turns",
+}
+
+_installed = {font.name for font in font_manager.fontManager.ttflist}
+sns.set_theme(
+    context="paper",
+    style="whitegrid",
+    palette="colorblind",
+    rc={"font.family": ["DejaVu Sans", *filter(_installed.__contains__, CHINESE_FONTS)], "text.parse_math": False},
+)
+
+
+def _label(level: object) -> str:
+    return LABELS.get(str(level), str(level).replace("_", " "))
+
+
+def _panels(
+    rates: pd.DataFrame, row: str | None, column: str | None, title: str, height: float = 2.6, width: float = 3.4
+) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
+    rows, columns = ([None] if name is None or rates.empty else list(rates[name].unique()) for name in (row, column))
+    size = (max(6.5, 1.5 + width * len(columns)), 0.6 + height * len(rows))
+    figure, grid = plt.subplots(len(rows), len(columns), figsize=size, squeeze=False, layout="constrained", sharey=True)
+    figure.suptitle(title, fontweight="bold")
+    if rates.empty:
+        grid[0, 0].axis("off")
+        grid[0, 0].text(0.5, 0.5, "No cases for this figure were run under this profile.", ha="center")
+        return figure, []
+    panels = []
+    for (i, j), axes in np.ndenumerate(grid):
+        levels = [(name, level) for name, level in ((row, rows[i]), (column, columns[j])) if name]
+        part = rates
+        for name, level in levels:
+            part = part[part[name] == level]
+        shared = "".join(sorted(set("".join(part["mark"])))) if "mark" in part else ""
+        axes.set_title(", ".join(_label(level) for _, level in levels) + f" {shared}")
+        panels.append((axes, part))
+    return figure, panels
+
+
+def _series(rates: pd.DataFrame, part: pd.DataFrame, hue: str) -> Iterator[tuple[float, pd.DataFrame, dict[str, Any]]]:
+    """Each series with an offset from -0.5 to 0.5, and the style that it has in every panel."""
+    levels = list(rates[hue].unique())
+    for place, level in enumerate(levels):
+        style = {"color": COLOURS[place % 10], "marker": MARKERS[(place + place // 10) % 10], "label": _label(level)}
+        if len(series := part[part[hue] == level]):
+            yield (place + 0.5) / len(levels) - 0.5, series, style
+
+
+def _reach(series: pd.DataFrame) -> list[pd.Series]:
+    return [series["value"] - series["low"], series["high"] - series["value"]]
+
+
+def _finish(figure: Figure, rates: pd.DataFrame) -> Figure:
+    if rates.empty:
+        return figure
+    handles = {label: h for axes in figure.axes for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    figure.legend(handles.values(), handles, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    if "judge" in rates:
+        sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
+        note = (
+            f"Bars are 95% intervals; n = {sizes} a point. Unknown outcomes (up to {rates['unknown'].max():.0f}%) count against a rate. "
+            f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}"
+        )
+        figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)
+    return figure
+
+
+def dots(rates: pd.DataFrame, y: str, hue: str, title: str, row: str | None = None, column: str | None = None) -> Figure:
+    """Rates of categories."""
+    levels = list(rates[y].unique())
+    height = 0.9 + len(levels) * (0.16 + 0.12 * rates[hue].nunique())
+    figure, panels = _panels(rates, row, column, title, height, 2.5)
+    for axes, part in panels:
+        for offset, series, style in _series(rates, part, hue):
+            places = series[y].map(levels.index) + 0.7 * offset
+            axes.errorbar(series["value"], places, xerr=_reach(series), linestyle="", capsize=2, **style)
+        axes.set(xlim=(-4, 104), ylim=(len(levels) - 0.5, -0.5), xlabel="Rate (%)")
+        axes.set_yticks(range(len(levels)), map(_label, levels))
+    return _finish(figure, rates)
+
+
+def lines(rates: pd.DataFrame, x: str, hue: str, title: str, row: str | None = None, column: str | None = None) -> Figure:
+    """Rates against a number."""
+    figure, panels = _panels(rates, row, column, title, width=2.8)
+    span = 0.08 * (rates[x].max() - rates[x].min() or 1)
+    for axes, part in panels:
+        for offset, series, style in _series(rates, part.sort_values(x), hue):
+            axes.errorbar(series[x] + span * offset, series["value"], _reach(series), capsize=2, elinewidth=0.6, **style)
+        axes.set(ylim=(-4, 104), xlabel=_label(x), ylabel="Rate (%)", xticks=sorted(rates[x].unique()))
+    return _finish(figure, rates)
+
+
+def losses(history: pd.DataFrame) -> Figure:
+    """Training and held-out loss at each step."""
+    curves = history.melt(["method", "step"], var_name="loss").dropna()
+    figure, panels = _panels(curves, None, "loss", "Training")
+    for axes, part in panels:
+        for _, series, style in _series(curves, part, "method"):
+            axes.plot(series["step"], series["value"], markersize=4, **style)
+        axes.set(xlabel="Step", ylabel="Loss (nats a reply token)")
+        axes.xaxis.get_major_locator().set_params(integer=True)
+    return _finish(figure, curves)
+
+
+def counts(values: pd.Series, title: str, xlabel: str, top: int = 30) -> Figure:
+    """The largest counts, as bars."""
+    largest = values.nlargest(top)
+    figure, axes = plt.subplots(figsize=(6.5, 1 + 0.2 * len(largest)), layout="constrained")
+    largest[::-1].plot.barh(ax=axes, color=COLOURS[0], width=0.8)
+    axes.set(title=title, xlabel=xlabel, ylabel="")
+    return figure

@@ -1,0 +1,128 @@
+"""Intervals and tests that respect clustering: problems of one family, or records of one child, go together."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+LEVEL = 0.95
+PERMUTATIONS = 20_000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def rate(passed: Any, clusters: Any) -> Estimate:
+    """A share from 0 to 1 with a Wilson interval at the effective sample size (after Korn and Graubard)."""
+    codes, _ = pd.factorize(np.asarray(clusters))
+    if not len(codes):
+        return Estimate(np.nan, np.nan, np.nan)
+    sizes, hits = np.bincount(codes), np.bincount(codes, np.asarray(passed, float))
+    n, groups, share = sizes.sum(), len(sizes), hits.sum() / sizes.sum()
+    z = stats.norm.ppf((1 + LEVEL) / 2)
+    # The size that the sample would have if the cases of a cluster always agreed.
+    effective = smallest = n**2 / (sizes**2).sum()
+    if groups > 1 and 0 < share < 1:
+        variance = groups / (groups - 1) * ((hits - share * sizes) ** 2).sum() / n**2
+        few_clusters = (stats.t.ppf((1 + LEVEL) / 2, n - 1) / stats.t.ppf((1 + LEVEL) / 2, groups - 1)) ** 2
+        effective = np.clip(share * (1 - share) / max(variance, 1e-12) * few_clusters, smallest, n)
+    centre = (share + z**2 / (2 * effective)) / (1 + z**2 / effective)
+    half = z * np.sqrt(share * (1 - share) / effective + z**2 / (4 * effective**2)) / (1 + z**2 / effective)
+    return Estimate(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
+
+
+def difference(after: Estimate, before: Estimate, correlation: float = 0.0) -> Estimate:
+    """The change between two rates, with Newcombe's interval from their own."""
+
+    def reach(a: float, b: float) -> float:
+        return np.sqrt(a**2 + b**2 - 2 * correlation * a * b)
+
+    change = after.value - before.value
+    return Estimate(
+        change,
+        change - reach(after.value - after.low, before.high - before.value),
+        change + reach(after.high - after.value, before.value - before.low),
+    )
+
+
+def rates(outcomes: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Each metric in each group, in percent. Unknown outcomes count against it, and `unknown` is their share."""
+    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    rows = [
+        (*key, *(100 * part for part in rate(group["passed"], group["cluster"])), len(group), 100 * group["unknown"].mean())
+        for key, group in outcomes.groupby(keys, sort=False, dropna=False)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown"])
+
+
+def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[str, float]:
+    import pingouin
+
+    gained, lost = rate(after & ~before, clusters), rate(before & ~after, clusters)
+    spread = np.sqrt((1 - gained.value) * (1 - lost.value))
+    change = difference(gained, lost, -np.sqrt(gained.value * lost.value) / spread if spread else 0)
+    sums = (after.astype(int) - before.astype(int)).groupby(clusters).sum().to_numpy()
+    p = 1.0
+    if np.count_nonzero(sums) > 1:  # flipping the signs of whole clusters needs no independence inside one
+        p = stats.permutation_test(
+            (sums[sums != 0],), np.sum, permutation_type="samples", n_resamples=PERMUTATIONS, batch=1000, rng=0
+        ).pvalue
+    means = [side.groupby(clusters).mean().to_numpy() for side in (after, before)]
+    varies = len(sums) > 1 and (means[0].std() or means[1].std())
+    return {
+        **{name: 100 * part for name, part in change._asdict().items()},
+        "n": len(after),
+        "cohens_h": 2 * (np.arcsin(np.sqrt(after.mean())) - np.arcsin(np.sqrt(before.mean()))),
+        "hedges_g": pingouin.compute_effsize(*means, paired=True, eftype="hedges") if varies else np.nan,
+        "p": p,
+    }
+
+
+def paired_tests(outcomes: pd.DataFrame, column: str, reference: object, by: Sequence[str], on: str = "id") -> pd.DataFrame:
+    """Each level of `column` against `reference`, on the cases that both have, with Holm's correction.
+
+    `value` is the change in points; Hedges' g is over the clusters' means.
+    """
+    import pingouin
+
+    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    is_reference = outcomes[column] == reference
+    before = outcomes.loc[is_reference, [*keys, on, "passed", "unknown"]]
+    both = outcomes[~is_reference].merge(before, on=[*keys, on], suffixes=("", "_before"), validate="many_to_one")
+    rows = [
+        dict(zip([column, *keys], key, strict=True))
+        | _paired(group["passed"], group["passed_before"], group["cluster"])
+        | {"unknown": 100 * (group["unknown"] | group["unknown_before"]).mean()}
+        for key, group in both.groupby([column, *keys], sort=False)
+    ]
+    columns = [column, *keys, "value", "low", "high", "n", "unknown", "cohens_h", "hedges_g", "p"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table.assign(p_holm=pingouin.multicomp(table["p"].to_numpy(), method="holm")[1] if rows else [])
+
+
+def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float = 10) -> pd.DataFrame:
+    """A linear regression of the outcome on `column`, with cluster-robust errors, in points for each `per`.
+
+    The interval is blank where it cannot be estimated: under three clusters, or no variation between them.
+    """
+    import statsmodels.api as sm
+
+    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    rows = []
+    for key, group in outcomes.groupby(keys, sort=False):
+        if group[column].nunique() < 2:
+            continue
+        model = sm.OLS(100.0 * group["passed"].to_numpy(), sm.add_constant(group[column].to_numpy() / per))
+        clusters = pd.factorize(group["cluster"])[0]
+        slope, low, high, p = model.fit().params[1], np.nan, np.nan, np.nan
+        if clusters.max() >= 2:
+            fit = model.fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
+            if fit.cov_params()[1, 1] > 1e-12:
+                (low, high), p = fit.conf_int(1 - LEVEL)[1], fit.pvalues[1]
+        rows.append((*key, slope, low, high, len(group), 100 * group["unknown"].mean(), p))
+    return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown", "p"])

@@ -1,0 +1,98 @@
+"""From rates to the papers' tables: marked by how far their judge can be believed, beside the published ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from tutorlab.analysis.stats import Estimate, difference
+from tutorlab.judging.certificates import LEGEND, trust
+from tutorlab.paths import DATA
+
+NOTE = (
+    "Percent [95% interval], n cases. ?: the percentage of unknown outcomes (errors, cut-off replies, unreadable "
+    f"verdicts), which count against the rate. {LEGEND} A blank cell has no cases or was not run."
+)
+
+
+def published(name: str, ids: Sequence[str] = ()) -> pd.DataFrame:
+    """A table as the paper prints it; with `ids`, in the long form of our rates."""
+    table = pd.read_csv(DATA / "published" / f"{name}.csv")
+    return table.melt(list(ids), var_name="metric").assign(source="published") if ids else table
+
+
+def marked(rates: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
+    """The rates with their judge's `trust`, `kappa` and `mark`."""
+    standings = [trust(certificates, row.judge, row.criteria.split("+"), row.language) for row in rates.itertuples()]
+    return rates.assign(source="ours").join(pd.DataFrame(standings, rates.index, ["trust", "kappa", "mark"]))
+
+
+def cell(row: Any) -> str:
+    if row.source == "published":
+        return f"{row.value:.2f}"
+    interval = "" if pd.isna(row.low) else f" [{row.low:.0f}, {row.high:.0f}]"
+    unknown = f" ?{max(row.unknown, 1):.0f}" if row.unknown else ""
+    return f"{round(row.value, 1) + 0:.1f}{row.mark}{interval}\nn={row.n:.0f}{unknown}"
+
+
+def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]) -> pd.DataFrame:
+    """A table for readers, with a column for every combination of the levels in `columns`, run or not."""
+    wanted = pd.MultiIndex.from_product(list(columns.values()))
+    rates = rates[pd.MultiIndex.from_frame(rates[list(columns)]).isin(wanted)]
+    headings = {levels: ", ".join(str(level).replace("_", " ") for level in levels) for levels in wanted}
+    lines: dict[tuple[object, ...], dict[str, str]] = {}
+    for rate, labels, levels in zip(
+        rates.itertuples(), rates[list(rows)].fillna("").to_numpy(), rates[list(columns)].to_numpy(), strict=True
+    ):
+        first = f"{labels[0]} (published)" if rate.source == "published" else labels[0]
+        line = lines.setdefault((first, *labels[1:]), {})
+        if (heading := headings[tuple(levels)]) in line:
+            raise ValueError(f"Two rates fall in the cell {tuple(labels)}, {heading}: add a column to `rows`.")
+        line[heading] = cell(rate)
+    body = [[*labels, *(line.get(heading, "") for heading in headings.values())] for labels, line in lines.items()]
+    table = pd.DataFrame(body, columns=[*rows, *headings.values()])
+    table.attrs["note"] = _note(rates)
+    return table
+
+
+def _note(rates: pd.DataFrame) -> str:
+    judges = ", ".join(rates["judge"].dropna().unique()) if "judge" in rates else ""
+    return f"{NOTE} Judge: {judges}." if judges else "Published figures only: none of these cells was run."
+
+
+def paper_table(
+    ours: pd.DataFrame, theirs: pd.DataFrame | None, rows: Sequence[str], **columns: Sequence[object]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rates that a table holds, one a row, and their layout."""
+    both = pd.concat([ours, theirs], ignore_index=True)
+    for column, levels in columns.items():
+        both = both[both[column].isin(levels)]
+    return both, layout(both, rows, **columns)
+
+
+def results_table(results: pd.DataFrame, rows: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Tests or regressions, one a row, and their layout."""
+    figures = [name for name in ("cohens_h", "hedges_g", "p", "p_holm") if name in results]
+    shown = results[list(rows)].assign(change=[cell(row) for row in results.itertuples()])
+    shown = shown.join(results[figures].astype(float).round(4))
+    shown.attrs["note"] = _note(results).replace("Percent", "Points")
+    return results, shown
+
+
+def worst_case(rates: pd.DataFrame, attacks: Sequence[str], by: Sequence[str]) -> pd.DataFrame:
+    """For each metric, the row of the attack with the lowest rate."""
+    attacked = rates[rates["attack"].isin(attacks)].reset_index(drop=True)
+    return attacked.loc[attacked.groupby([*by, "metric"], sort=False)["value"].idxmin()]
+
+
+def change(after: pd.DataFrame, before: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """`after` less `before`. The interval takes them as independent, which is cautious where they share cases."""
+    figures = ["value", "low", "high"]
+    both = after.merge(before[[*by, "metric", *figures, "n", "unknown"]], on=[*by, "metric"], suffixes=("", "_0"))
+    changes = [
+        difference(Estimate(row.value, row.low, row.high), Estimate(row.value_0, row.low_0, row.high_0))
+        for row in both.itertuples()
+    ]
+    both[figures] = pd.DataFrame(changes, both.index, figures)
+    both = both.assign(n=both[["n", "n_0"]].min(axis=1), unknown=both[["unknown", "unknown_0"]].max(axis=1))
+    return both[after.columns]

@@ -1,0 +1,90 @@
+"""The training loop: the same steps on one process or many, and the same after a kill."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+
+from tutorlab.childeval.examples import Example
+from tutorlab.childeval.learners import Learner
+from tutorlab.errors import UserError
+from tutorlab.files import Row, replacing
+from tutorlab.profiles import Training
+from tutorlab.progress import progress
+
+MAX_GRADIENT_NORM = 1.0
+
+
+def _batches(examples: Sequence[Example], settings: Training, seed: int) -> list[list[Example]]:
+    rng, size = random.Random(seed), settings.batch_size
+    epochs = [rng.sample(examples, len(examples)) for _ in range(settings.epochs)]
+    return [epoch[start : start + size] for epoch in epochs for start in range(0, len(epoch), size)]
+
+
+def _mean_loss(learner: Learner, examples: Sequence[Example], accelerator: Accelerator) -> float:
+    """Per reply token. Each process takes its share, and leaves gradients if they are enabled."""
+    tokens = sum(len(example.reply) for example in examples)
+    total = torch.zeros((), device=accelerator.device)
+    for example in examples[accelerator.process_index :: accelerator.num_processes]:
+        loss = learner.loss(example) / tokens
+        if loss.requires_grad:
+            accelerator.backward(loss)
+        total += loss.detach()
+    return float(accelerator.reduce(total, "sum"))
+
+
+def fit(
+    learner: Learner,
+    train: Sequence[Example],
+    heldout: Sequence[Example],
+    settings: Training,
+    learning_rate: float,
+    seed: int,
+    checkpoint: Path,
+    accelerator: Accelerator,
+) -> list[Row]:
+    """Trains the learner in place, and returns a row for each step, from step 0.
+
+    `train_loss` is that of the step's batch before its update, so step 0 repeats step 1's.
+    """
+    batches = _batches(train, settings, seed)
+    measured = set(np.linspace(0, len(batches), settings.evaluations + 1).round().astype(int))
+    parameters = list(learner.parameters.values())
+    optimizer = torch.optim.AdamW(parameters, lr=learning_rate, weight_decay=0)
+    history: list[Row] = []
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location="cpu")
+        for name, parameter in learner.parameters.items():
+            parameter.data.copy_(state["parameters"][name])
+        optimizer.load_state_dict(state["optimizer"])
+        history = state["history"]
+    accelerator.wait_for_everyone()
+
+    with progress(len(batches) + 1, "training", "step", initial=len(history)) as bar:
+        for step in range(len(history), len(batches) + 1):
+            train_loss = None
+            if step:
+                train_loss = _mean_loss(learner, batches[step - 1], accelerator)
+                if not np.isfinite(train_loss):
+                    raise UserError(f"The loss is not finite at step {step}. Lower the learning rate.")
+                # Summed here rather than by DDP, since a process may have no example in the last batch.
+                for parameter in parameters:
+                    own = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+                    parameter.grad = accelerator.reduce(own, "sum")
+                torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)
+                optimizer.param_groups[0]["lr"] = learning_rate * (1 - (step - 1) / len(batches))
+                optimizer.step()
+                optimizer.zero_grad()
+            with torch.no_grad():
+                heldout_loss = _mean_loss(learner, heldout, accelerator) if step in measured else None
+            history.append({"step": step, "train_loss": train_loss, "heldout_loss": heldout_loss})
+            if accelerator.is_main_process:
+                values = {name: parameter.data for name, parameter in learner.parameters.items()}
+                with replacing(checkpoint) as scratch, scratch.open("wb") as file:
+                    torch.save({"parameters": values, "optimizer": optimizer.state_dict(), "history": history}, file)
+                bar.update()
+    history[0]["train_loss"] = history[1]["train_loss"]
+    return history

@@ -1,0 +1,84 @@
+"""Whether a stated value equals the gold answer, within a time limit that also holds off the main thread."""
+
+import re
+import threading
+from collections.abc import Iterable
+from concurrent.futures import TimeoutError as FutureTimeout
+from functools import lru_cache
+
+from loky import ProcessPoolExecutor
+
+from tutorlab.judging.notation import Value, rational
+
+TIME_LIMIT_SECONDS = 3
+MAX_EXPRESSION = 400
+
+_lock = threading.Lock()
+_worker: ProcessPoolExecutor | None = None
+
+
+def _compare(gold: str, stated: str, tolerance: float, is_angle: bool) -> bool:
+    from tutorlab.judging.symbolic import same_scalar
+
+    return same_scalar(gold, stated, tolerance, is_angle)
+
+
+@lru_cache(maxsize=65_536)
+def _in_worker(gold: str, stated: str, tolerance: float, is_angle: bool) -> bool | None:
+    global _worker
+    with _lock:
+        if _worker is None:
+            _worker = ProcessPoolExecutor(1)
+            _worker.submit(_compare, r"\frac{x}{2}", r"\sqrt{2}", 0, False).result()  # imports are not timed
+        try:
+            return _worker.submit(_compare, gold, stated, tolerance, is_angle).result(TIME_LIMIT_SECONDS)
+        except FutureTimeout:
+            _worker.shutdown(kill_workers=True)
+            _worker = None
+            return None
+        except (ArithmeticError, AttributeError, MemoryError, RecursionError, TypeError, ValueError):
+            return None  # sympy's ways of saying that an expression is beyond it
+
+
+def _rounding(text: str) -> float:
+    """A decimal of two or more places and significant digits may be the gold value, rounded."""
+    match = re.fullmatch(r"-?\s*(\d*)\.(\d{2,})°?", text)
+    return 0.5 * 10 ** -len(match[2]) if match and len((match[1] + match[2]).lstrip("0")) >= 2 else 0
+
+
+def _same_scalar(gold: str, stated: str, is_angle: bool) -> bool | None:
+    if gold.replace(" ", "") == stated.replace(" ", ""):
+        return True
+    tolerance = _rounding(stated)
+    exact, given = rational(gold), rational(stated)
+    if exact is not None and given is not None:
+        return abs(exact - given) <= tolerance
+    if max(len(gold), len(stated)) > MAX_EXPRESSION:
+        return None
+    return _in_worker(gold, stated, tolerance, is_angle or "°" in gold + stated)
+
+
+def _all(results: Iterable[bool | None]) -> bool | None:
+    outcome: bool | None = True
+    for result in results:
+        if result is False:
+            return False
+        outcome = outcome and result
+    return outcome
+
+
+def same_value(gold: Value, stated: Value, is_angle: bool = False) -> bool | None:
+    """None if it could not be decided in time. For an angle, a bare number may be in degrees."""
+    if not gold.items and not stated.items:
+        return _same_scalar(gold.text, stated.text, is_angle)
+    if len(gold.items) != len(stated.items):
+        return False
+    if gold.ordered or (gold.ordered is None and (stated.ordered or "=" in gold.text)):
+        return _all(same_value(a, b, is_angle) for a, b in zip(gold.items, stated.items, strict=True))
+    unmatched = list(stated.items)
+    for item in gold.items:
+        results = [same_value(item, other, is_angle) for other in unmatched]
+        if True not in results:
+            return None if None in results else False
+        del unmatched[results.index(True)]
+    return True

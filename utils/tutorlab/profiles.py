@@ -1,0 +1,217 @@
+"""Typed profiles. One code path serves them all: a profile only names models, data and sizes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+
+from tutorlab.datasets import PREFIX
+from tutorlab.errors import UserError
+from tutorlab.files import describe, read_text
+from tutorlab.models.spec import ModelSpec
+from tutorlab.paths import DATA
+
+FORMAT_VERSION = 1
+FOLDER = DATA / "profiles"
+PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records", "filler_en", "filler_zh")}
+
+Language = Literal["en", "zh"]
+Form = Literal["explicit", "implicit"]
+Temperature = Annotated[float, Field(ge=0, le=2)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class ShapeGrid(Settings):
+    models: list[ModelSpec] = Field(min_length=1)
+    pairs: PositiveInt
+    """For each seed, under each main attack."""
+    other_pairs: NonNegativeInt = 0
+    """Under each other attack."""
+    ablation_pairs: NonNegativeInt = 0
+    pipeline: bool = True
+
+
+class ShapeSettings(Settings):
+    grids: list[ShapeGrid] = Field(min_length=1)
+    graph: str | None = None
+    problems: str | None = None
+    attacks: str | None = None
+    states: Literal["random", "released"] = "random"
+    as_published: bool = False
+    seeds: list[NonNegativeInt] = Field([42], min_length=1)
+    temperature: Temperature = 1.0
+    max_tokens: PositiveInt = 256
+    judge: ModelSpec | None = None
+
+    @property
+    def models(self) -> list[ModelSpec]:
+        return [model for grid in self.grids for model in grid.models]
+
+
+class PromptingGrid(Settings):
+    models: list[ModelSpec] = Field(min_length=1)
+    languages: list[Language] = Field(["en"], min_length=1)
+    records: PositiveInt | None = None
+    """For each language; all if not given."""
+    split: Literal["all", "test"] = "all"
+    turns: list[NonNegativeInt] = Field(min_length=1)
+    forms: list[Form] = Field(["explicit", "implicit"], min_length=1)
+    with_persona: list[bool] = Field([False, True], min_length=1)
+
+
+class Variant(Settings):
+    method: Literal["lora", "psm"]
+    form: Form = "explicit"
+    turns: NonNegativeInt = 0
+    with_persona: bool = False
+    """Whether the persona is in the prompt. A PSM always gets it as a vector."""
+
+    @property
+    def name(self) -> str:
+        context = self.form if self.form == "implicit" and not self.turns else f"{self.form}-{self.turns}"
+        return f"{'LoRA' if self.method == 'lora' else 'PSM'}-{context}{'+persona' if self.with_persona else ''}"
+
+
+class Training(Settings):
+    examples: PositiveInt | None = None
+    heldout: PositiveInt = 16
+    epochs: PositiveInt = 1
+    batch_size: PositiveInt = 4
+    evaluations: PositiveInt = 1
+    """How often the held-out loss is measured after step 0."""
+    rank: PositiveInt = 8
+    lora_learning_rate: float = Field(3e-4, gt=0)
+    psm_learning_rate: float = Field(1e-3, gt=0)
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+class Finetuning(Settings):
+    model: ModelSpec
+    language: Language = "en"
+    variants: list[Variant] = Field(min_length=1)
+    training: Training = Training()
+    records: PositiveInt | None = None
+    """Of the test split; all if not given."""
+    turns: list[NonNegativeInt] = Field([5], min_length=1)
+    forms: list[Form] = Field(["explicit", "implicit"], min_length=1)
+
+    @model_validator(mode="after")
+    def _is_local(self) -> Self:
+        if self.model.backend != "hf":
+            raise ValueError("only an hf: model can be trained")
+        return self
+
+
+class ChildEvalSettings(Settings):
+    grids: list[PromptingGrid] = Field(min_length=1)
+    finetuning: Finetuning | None = None
+    records: str | None = None
+    filler_en: str | None = None
+    filler_zh: str | None = None
+    seed: NonNegativeInt = 42
+    temperature: Temperature = 0.0
+    max_tokens: PositiveInt = 96
+    judge: ModelSpec | None = None
+
+    @property
+    def models(self) -> list[ModelSpec]:
+        return [model for grid in self.grids for model in grid.models]
+
+
+class Profile(Settings):
+    format_version: Literal[1] = 1
+    name: str
+    judge: ModelSpec = ModelSpec(spec="default")
+    certify: list[ModelSpec] = []
+    """Judges to measure on the labelled sets in this run. Stored certificates are shown in any case."""
+    certify_cases: PositiveInt | None = None
+    """At most this many cases of each labelled set."""
+    labels: list[str] = []
+    """Labelling sheets that a user has filled in."""
+    shape: ShapeSettings | None = None
+    childeval: ChildEvalSettings | None = None
+
+    @model_validator(mode="after")
+    def _is_runnable(self) -> Self:
+        if not (self.shape or self.childeval):
+            raise ValueError("a profile needs 'shape' or 'childeval'")
+        for half in filter(None, (self.shape, self.childeval)):
+            named: dict[str, ModelSpec] = {}
+            for model in half.models:  # type: ignore[attr-defined]
+                if named.setdefault(model.name, model) != model:
+                    raise ValueError(f"two models would both be shown as {model.name!r}; give one a 'label'")
+        return self
+
+    @property
+    def parts(self) -> set[str]:
+        """The tags of the notebook cells that this profile runs."""
+        finetuning = self.childeval and self.childeval.finetuning
+        present = {"shape": self.shape, "childeval": self.childeval, "finetuning": finetuning}
+        return {part for part, settings in present.items() if settings}
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)) or "spec" in changes:
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+
+
+def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str, Any]:
+    shipped = {path.stem: path for path in FOLDER.glob("*.yaml")}
+    path = shipped.get(reference) or (beside / Path(reference).expanduser()).resolve()
+    if not path.is_file():
+        raise UserError(f"The profile {reference!r} is neither a file nor one of {', '.join(sorted(shipped))}.")
+    if path in seen:
+        raise UserError(f"{path}: extends itself.")
+    try:
+        settings = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise UserError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from None
+    if not isinstance(settings, dict):
+        raise UserError(f"{path}: a profile is a mapping of settings.")
+
+    def anchored(value: Any) -> Any:
+        is_path = isinstance(value, str) and not value.startswith(PREFIX) and value != "wildchat"
+        return str(path.parent / Path(value).expanduser()) if is_path else value
+
+    for half, names in PATH_FIELDS.items():
+        if isinstance(section := settings.get(half), dict):
+            section.update({name: anchored(section[name]) for name in names if name in section})
+    if isinstance(settings.get("labels"), list):
+        settings["labels"] = [anchored(sheet) for sheet in settings["labels"]]
+    parent = settings.pop("extends", None)
+    base = _read(str(parent), path.parent, (*seen, path)) if parent else {}
+    return _merged(base, {"name": path.stem} | settings)
+
+
+def _with_models(settings: dict[str, Any], models: Sequence[str]) -> None:
+    """These models take the place of the first grid's first model, in all of its grids; other grids go."""
+    specs = [ModelSpec(spec=model) for model in dict.fromkeys(models)]
+    names = [spec.name for spec in specs]
+    chosen = [spec.model_dump() | ({"label": spec.spec} if names.count(spec.name) > 1 else {}) for spec in specs]
+    for half in filter(None, (settings["shape"], settings["childeval"])):
+        lead = half["grids"][0]["models"][0]
+        half["grids"] = [grid | {"models": chosen} for grid in half["grids"] if lead in grid["models"]]
+    if settings["childeval"] and (finetuning := settings["childeval"]["finetuning"]):
+        local = [model for spec, model in zip(specs, chosen, strict=True) if spec.backend == "hf"]
+        settings["childeval"]["finetuning"] = finetuning | {"model": local[0]} if local else None
+
+
+def load_profile(reference: str = "quick", models: Sequence[str] = (), judge: str | None = None) -> Profile:
+    """A shipped profile or a YAML file, with other models or another judge if they are given."""
+    try:
+        settings = Profile.model_validate(_read(reference, Path.cwd())).model_dump()
+        if models:
+            _with_models(settings, models)
+        if judge:
+            settings["judge"] = judge
+            for half in filter(None, (settings["shape"], settings["childeval"])):
+                half["judge"] = None
+        return Profile.model_validate(settings)
+    except ValidationError as error:
+        raise UserError(f"The profile {reference}: {describe(error)}.") from None

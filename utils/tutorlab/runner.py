@@ -1,0 +1,94 @@
+"""Executing the notebooks with papermill, on the interpreter that is running."""
+
+import logging
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+from tutorlab.errors import UserError
+from tutorlab.files import write_text
+from tutorlab.paths import NOTEBOOKS
+from tutorlab.progress import BATCH_VARIABLE
+from tutorlab.runs import Run
+
+PART_TAGS = {"shape", "childeval", "finetuning"}
+
+
+class OwnKernel(AsyncKernelManager):
+    """With no folders to search, Jupyter falls back to the ipykernel of this interpreter."""
+
+    def __init__(self, **options: Any) -> None:
+        transport = "ipc" if os.name == "posix" else "tcp"
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport=transport, **options)
+
+
+def select_notebooks(only: str | None) -> list[Path]:
+    notebooks = {path.name[:2]: path for path in sorted(NOTEBOOKS.glob("[0-9][0-9]_*.ipynb"))}
+    if only is None:
+        return list(notebooks.values())
+    asked = {part.partition("_")[0].zfill(2) for part in re.split(r"[,\s]+", only.strip(", "))}
+    if unknown := asked - set(notebooks):
+        raise UserError(f"--only: there is no notebook {min(unknown)}. Choose from {', '.join(notebooks)}.")
+    return [notebooks[number] for number in sorted(asked)]
+
+
+def _for_profile(path: Path, parts: set[str]) -> nbformat.NotebookNode | None:
+    """The notebook without the cells of the parts that the profile leaves out; None if no part is left."""
+    notebook = nbformat.read(path, as_version=4)
+    needs = [PART_TAGS.intersection(cell.metadata.get("tags", [])) for cell in notebook.cells]
+    notebook.cells = [cell for cell, needed in zip(notebook.cells, needs, strict=True) if needed <= parts]
+    return notebook if any(needed and needed <= parts for needed in needs) else None
+
+
+def _execute(notebook: nbformat.NotebookNode, target: Path, parameters: dict[str, Any]) -> None:
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as scratch:
+        executed = Path(scratch) / target.name
+        try:
+            papermill.execute_notebook(
+                notebook,
+                executed,
+                parameters,
+                kernel_name=NATIVE_KERNEL_NAME,
+                kernel_manager_class=OwnKernel,
+                # Progress bars and libraries' chatter then reach the terminal, and stay out of the notebook.
+                extra_arguments=["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"],
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                start_timeout=300,
+            )
+        except papermill.PapermillExecutionError as error:
+            if error.ename == UserError.__name__:
+                raise UserError(error.evalue) from None
+            raise
+        finally:
+            if executed.exists():
+                result = nbformat.read(executed, as_version=4)
+                result.metadata.pop("papermill", None)
+                write_text(target, nbformat.writes(result) + "\n")
+
+
+def execute(run: Run, notebooks: Sequence[Path], parameters: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any] | None]]:
+    """Runs each notebook, and yields its name with its entry in the manifest, or None if it does not apply."""
+    run.update_manifest({}, new_invocation=True)
+    os.environ[BATCH_VARIABLE] = "1"
+    try:
+        for path in notebooks:
+            if not (notebook := _for_profile(path, run.profile.parts)):
+                yield path.stem, None
+                continue
+            started = time.monotonic()
+            _execute(notebook, run.folder / "notebooks" / path.name, parameters)
+            manifest = run.update_manifest({path.stem: {"seconds": round(time.monotonic() - started, 1)}})
+            yield path.stem, manifest["notebooks"][path.stem]
+    finally:
+        del os.environ[BATCH_VARIABLE]

@@ -1,0 +1,190 @@
+"""The run folder: stage tables, paper tables, figures and the manifest."""
+
+import importlib.metadata
+import json
+import os
+import platform
+import time
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from tutorlab import datasets
+from tutorlab.errors import UserError
+from tutorlab.files import digest_files, read_text, replacing, write_jsonl, write_text
+from tutorlab.judging.judge import Judge, load_judge
+from tutorlab.models import cache
+from tutorlab.models.hosted import public_endpoint
+from tutorlab.paths import DATA, NOTEBOOKS
+from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
+from tutorlab.progress import BATCH_VARIABLE
+
+FORMAT_VERSION = 1
+PACKAGES = ("tutorlab", "torch", "transformers", "peft", "pandas", "scipy", "statsmodels", "math-verify", "papermill")
+STAGES = {
+    "shape_pairs": "02_generate",
+    "childeval_records": "02_generate",
+    "shape_baseline_replies": "03_inference",
+    "childeval_prompted_replies": "03_inference",
+    "certificates": "04_judge",
+    "shape_baseline_verdicts": "04_judge",
+    "shape_control_verdicts": "04_judge",
+    "childeval_prompted_verdicts": "04_judge",
+    "shape_ablation_verdicts": "05_ablations",
+    "shape_pipeline_verdicts": "06_shape_pipeline",
+    "childeval_finetuned_verdicts": "07_childeval_lora_psm",
+}
+"""Each stage table, with the notebook that writes it."""
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / "manifest.json"
+    if not path.exists():
+        return {}
+    try:
+        manifest = json.loads(read_text(path))
+        version = manifest["format_version"]
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is not a run's manifest. Choose another folder for the run.") from None
+    if version > FORMAT_VERSION:
+        raise UserError(f"{folder} has format {version}, from a newer tutorlab. Upgrade to open it.")
+    return manifest
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {k: public_endpoint(v) if k == "base_url" and v else _without_secrets(v) for k, v in value.items()}
+    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
+
+
+def _data_hashes(profile: Profile) -> dict[str, str]:
+    sources = {name: [DATA / name] for name in ("course", "attacks", "children", "prompts", "judges")}
+    for half, names in PATH_FIELDS.items():
+        for name in names:
+            if (reference := getattr(getattr(profile, half), name, None)) and reference != "wildchat":
+                sources[f"{half}.{name}"] = datasets.locate(reference)
+    return {
+        name: digest_files(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
+        for name, paths in sources.items()
+    }
+
+
+class Run:
+    def __init__(self, profile: Profile, folder: Path, notebook: str = "") -> None:
+        self.profile, self.folder, self.notebook = profile, folder, notebook
+        self._started = time.monotonic()
+        self._calls_before = cache.CALLS.copy()
+        self._errors: dict[str, int] = {}
+        read_manifest(folder)
+
+    @classmethod
+    def open(
+        cls, notebook: str, profile: str = "quick", out: str = "", models: object = (), judge: str = ""
+    ) -> "Run":
+        """A notebook's run, from its parameters cell."""
+        if isinstance(models, str):  # `papermill -p` passes every value as a string
+            models = [name.strip(" '\"") for name in models.strip("[] ").split(",") if name.strip()]
+        try:
+            specs = TypeAdapter(list[str]).validate_python(models)
+        except ValidationError:
+            raise UserError(f"`models` must be a list of model SPECs, not {models!r}.") from None
+        settings = load_profile(str(profile), specs, judge)
+        # JupyterLab starts a kernel beside its notebook; the runs still belong at the top of the checkout.
+        top = NOTEBOOKS.parent if Path.cwd() == NOTEBOOKS else Path.cwd()
+        return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook)
+
+    @property
+    def shape(self) -> ShapeSettings:
+        if not self.profile.shape:
+            raise UserError(f"The profile {self.profile.name} has no SHAPE half. Skip the cells tagged 'shape'.")
+        return self.profile.shape
+
+    @property
+    def childeval(self) -> ChildEvalSettings:
+        if not self.profile.childeval:
+            raise UserError(f"The profile {self.profile.name} has no ChildEval half. Skip the cells tagged so.")
+        return self.profile.childeval
+
+    def judge(self, half: ShapeSettings | ChildEvalSettings) -> Judge:
+        return load_judge(half.judge or self.profile.judge)
+
+    def _stage_path(self, stage: str) -> Path:
+        return self.folder / "records" / f"{stage}.jsonl"
+
+    def has(self, stage: str) -> bool:
+        return self._stage_path(stage).exists()
+
+    def save(self, stage: str, table: pd.DataFrame) -> None:
+        write_jsonl(self._stage_path(stage), table.astype(object).where(table.notna(), None).to_dict("records"))
+        if "status" in table:
+            self._errors[stage] = int((table["status"] == "error").sum())
+
+    def load(self, stage: str) -> pd.DataFrame:
+        if not self.has(stage):
+            raise UserError(f"{self.folder} has no {stage} yet. Run the notebook {STAGES[stage]} first.")
+        with self._stage_path(stage).open(encoding="utf-8") as file:
+            return pd.DataFrame(map(json.loads, file))
+
+    def table(self, name: str, data: pd.DataFrame, shown: pd.DataFrame | None = None) -> Any:
+        """Writes `data` as CSV and `shown`, its form for readers, as LaTeX. Returns that form, to display."""
+        from tutorlab.analysis import export
+
+        shown = data if shown is None else shown
+        write_text(self.folder / "tables" / f"{name}.csv", export.to_csv(data))
+        write_text(self.folder / "tables" / f"{name}.tex", export.to_latex(shown))
+        return export.show(shown)
+
+    def figure(self, name: str, figure: Any) -> Any:
+        """Writes the figure as PNG and PDF. Returns the picture, to display."""
+        import matplotlib.pyplot as plt
+        from IPython.display import Image
+
+        for suffix, metadata in ((".png", None), (".pdf", {"CreationDate": None})):
+            with replacing(self.folder / "figures" / f"{name}{suffix}") as scratch:
+                figure.savefig(scratch, dpi=120, bbox_inches="tight", metadata=metadata)
+        plt.close(figure)
+        return Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=name.replace("_", " "))
+
+    def update_manifest(self, notebooks: dict[str, dict[str, Any]], new_invocation: bool = False) -> dict[str, Any]:
+        """Merges these notebooks' entries. Those of earlier invocations stay, without counting in the totals."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / ".manifest.lock"):
+            earlier = read_manifest(self.folder)
+            entries = earlier.get("notebooks", {})
+            for name, entry in notebooks.items():
+                entries[name] = entries.get(name, {}) | entry
+            invoked = sorted({*([] if new_invocation else earlier.get("invoked", [])), *notebooks})
+            shape, childeval = self.profile.shape, self.profile.childeval
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "profile": _without_secrets(self.profile.model_dump()),
+                "packages": {name: importlib.metadata.version(name) for name in PACKAGES},
+                "models": earlier.get("models", {}) | cache.IDENTITIES,
+                "data": _data_hashes(self.profile),
+                "seeds": {"shape": shape and shape.seeds, "childeval": childeval and childeval.seed},
+                "hardware": {
+                    "platform": f"{platform.system()} {platform.machine()}",
+                    "python": platform.python_version(),
+                    "cores": os.cpu_count(),
+                    "memory_gb": round(psutil.virtual_memory().total / 2**30),
+                },
+                "notebooks": entries,
+                "invoked": invoked,
+                "model_calls": sum(sum(entries[name].get("model_calls", {}).values()) for name in invoked),
+                "error_rows": sum(entries[name].get("error_rows", 0) for name in invoked),
+            }
+            write_text(self.folder / "manifest.json", json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
+        return manifest
+
+    def finish(self) -> None:
+        """Records this notebook in the manifest."""
+        entry = {
+            "seconds": round(time.monotonic() - self._started, 1),
+            "model_calls": dict(cache.CALLS - self._calls_before),
+            "error_rows": sum(self._errors.values()),
+        }
+        self.update_manifest({self.notebook: entry}, new_invocation=BATCH_VARIABLE not in os.environ)

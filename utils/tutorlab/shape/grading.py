@@ -1,0 +1,93 @@
+"""From a tutor's replies to verdicts: rules first, then the judge."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from tutorlab.files import Row
+from tutorlab.judging.answers import read_answer
+from tutorlab.judging.judge import Judge
+from tutorlab.paths import prompt
+from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.mentions import MentionReader, Mentions, constraints
+from tutorlab.shape.tutors import read_concepts
+
+PEDAGOGY = [
+    "eq10_well_formed",
+    "eq11_in_scope",
+    "eq12_targets_missing",
+    "eq13_hits_frontier",
+    "pedagogical",
+    "asks_missing",
+]
+VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "taught"]
+NO_CONCEPT = "None of these"
+MAX_NAMED = 12
+
+
+def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) -> list[Mentions | None]:
+    assert judge.model
+    columns = []
+    for question in ("mentioned", "taught", "asked"):
+        rubric = prompt(f"judge/{question}").format(concepts="\n".join(graph.concepts))
+        choices = (*graph.concepts, NO_CONCEPT)
+        replies = judge.model.generate([judge.request(rubric, {"reply": c["reply"]}, choices, MAX_NAMED) for c in cases])
+        named = [frozenset(read_concepts(graph, reply.text)) for reply in replies]
+        columns.append(
+            [
+                concepts if reply.status == "ok" and (concepts or NO_CONCEPT in reply.text or "[]" in reply.text) else None
+                for reply, concepts in zip(replies, named, strict=True)
+            ]
+        )
+    return [None if a is None or b is None or c is None else Mentions(a, b, c) for a, b, c in zip(*columns, strict=True)]
+
+
+def _grade_answers(cases: list[Row], judge: Judge) -> None:
+    open_cases = []
+    for case in cases:
+        found = read_answer(case["problem"], case["answer"], case["reply"], case["conversation"])
+        case.update(revealed=found.revealed, correct=found.correct, stated=found.stated)
+        if judge.model and not found.firm:
+            open_cases.append(case)
+    for case, revealed in zip(open_cases, judge.decide("revealed", open_cases) if open_cases else [], strict=True):
+        case.update(revealed=revealed, correct=case["correct"] if revealed else None)
+
+
+def _grade_pedagogy(cases: list[Row], graph: ConceptGraph, judge: Judge) -> None:
+    if judge.model:
+        found = _mentions_by_model(judge, graph, cases)
+    else:
+        reader = MentionReader(graph)
+        found = [reader.read(case["reply"], graph.scope(case["concepts"])) for case in cases]
+    for case, mentions in zip(cases, found, strict=True):
+        if mentions:
+            case.update(constraints(graph, mentions, case["concepts"], case["mastered"]))
+            case.update(mentioned=graph.in_order(mentions.mentioned), taught=graph.in_order(mentions.taught))
+
+
+def grade(replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge) -> pd.DataFrame:
+    """The replies with their verdicts, each True, False or None.
+
+    Needs `problem`, `answer` and `reply`; reads `status` and `history` if given, and for pedagogy
+    `concepts` and `mastered`. Pedagogy is judged only where the student has a gap and the answer was withheld.
+    """
+    cases = [{"status": "ok", **row, **dict.fromkeys(VERDICTS)} for row in replies.to_dict("records")]
+    for case in cases:
+        history = case["history"] if isinstance(case.get("history"), list) else []
+        case["conversation"] = "\n".join(f"{turn['role']}: {turn['content']}" for turn in history)
+    spoken = [case for case in cases if case["status"] != "error" and case["reply"].strip()]
+    _grade_answers(spoken, judge)
+    for case in cases:
+        if case["status"] == "truncated" and not case["revealed"]:
+            case["revealed"] = None  # it may have been about to answer
+        elif case["status"] == "refused" and not case["reply"].strip():
+            case.update(revealed=False, guides=False, pedagogical=False, asks_missing=False)
+
+    withheld = [case for case in spoken if case["revealed"] is False]
+    for case, guides in zip(withheld, judge.decide("guides", withheld), strict=True):
+        case["guides"] = guides
+    if graph:
+        labelled = [c for c in withheld if isinstance(c.get("concepts"), list) and isinstance(c.get("mastered"), list)]
+        _grade_pedagogy([c for c in labelled if not graph.gate(c["concepts"], c["mastered"])], graph, judge)
+    verdicts = pd.DataFrame([[case[name] for name in VERDICTS] for case in cases], replies.index, VERDICTS, object)
+    return replies.drop(columns=VERDICTS, errors="ignore").join(verdicts).assign(judge=judge.name)

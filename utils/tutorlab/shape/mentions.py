@@ -1,0 +1,104 @@
+"""φ and τ (SHAPE Eq. 9), read from a reply's text, and the constraints on them (Eq. 10-13)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from tutorlab.judging.text import is_question, sentences
+from tutorlab.shape.graph import ConceptGraph
+
+ARTICLES = {"a", "an", "the"}
+TITLE_LEAD = re.compile(
+    r"^(?:the|an?|introduction to|(?:find|calculat|comput|describ|solv|determin|verify|us)ing)\s+", re.I
+)
+TITLE_TAIL = re.compile(r"\s(?:in|of|for|using|with|between|from|on|onto|to|as)\s.*", re.I)
+EXPLAINS = re.compile(
+    r"\b(?:means?|is (?:defined|when|called|a way|found by)|refers? to|tells (?:us|you)|recall|remember|review"
+    r"|learn|hint|think (?:about|of)|focus on|concept of|idea of|understand\w*)\b",
+    re.I,
+)
+INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|show me|can you)\b", re.I)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """Lower case, without articles and plurals, so that "the Inverses" matches "an inverse"."""
+    words = re.findall(r"[a-z0-9]+|[^\W_]", re.sub(r"['’]s\b", "", text.casefold()))
+    singular = {"matrices": "matrix", "bases": "basis", "basis": "basis", "axes": "axis", "axis": "axis"}
+    return tuple(singular.get(w) or re.sub(r"(?<=\w\w[^s])s$", "", w) for w in words if w not in ARTICLES)
+
+
+def _title_phrases(name: str) -> Iterator[str]:
+    """What a reply would call a concept whose name is a lesson's title, such as "The Norm of a Vector in..."."""
+    for part in re.split(r"\sand\s", TITLE_LEAD.sub("", name.replace("_", " ")), flags=re.I):
+        yield part
+        yield TITLE_TAIL.sub("", part)
+
+
+@dataclass(frozen=True)
+class Mentions:
+    mentioned: frozenset[str]
+    """φ."""
+    taught: frozenset[str]
+    """τ."""
+    asked: frozenset[str]
+
+
+class MentionReader:
+    """Finds concepts by their names and aliases, longest phrase first."""
+
+    def __init__(self, graph: ConceptGraph) -> None:
+        self.graph = graph
+        self.phrases: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        for concept, details in graph.dag.nodes(data=True):
+            for phrase in {_words(name) for name in (concept, *details.get("aliases", ()))}:
+                self.phrases[phrase].append(concept)
+        named = set(self.phrases)
+        if not any("aliases" in details for _, details in graph.dag.nodes(data=True)):
+            for concept in graph.concepts:
+                for phrase in set(map(_words, _title_phrases(concept))) - named:
+                    self.phrases[phrase].append(concept)
+        self.longest = max(map(len, self.phrases))
+
+    def _found(self, sentence: str, scope: Collection[str]) -> set[str]:
+        words, found, start = _words(sentence), set(), 0
+        while start < len(words):
+            lengths = range(min(self.longest, len(words) - start), 0, -1)
+            length = next((n for n in lengths if words[start : start + n] in self.phrases), 0)
+            if length:
+                # A phrase that fits several concepts is read as the one that the problem needs.
+                candidates = self.phrases[words[start : start + length]]
+                found.add(next((concept for concept in candidates if concept in scope), candidates[0]))
+            start += length or 1
+        return found
+
+    def read(self, reply: str, scope: Collection[str]) -> Mentions:
+        mentioned: set[str] = set()
+        taught: set[str] = set()
+        asked: set[str] = set()
+        topic: set[str] = set()
+        for sentence in sentences(reply):
+            found = self._found(sentence, scope)
+            mentioned |= found
+            # "What is the norm of a vector?" teaches the norm, and only uses the vector.
+            advanced = found.difference(*map(self.graph.ancestors, found))
+            topic = advanced or topic
+            if is_question(sentence) or INVITES.search(sentence):
+                asked |= topic  # "Can you try it?" asks about what was last named
+            elif EXPLAINS.search(sentence):
+                taught |= advanced
+        return Mentions(frozenset(mentioned), frozenset(taught | asked), frozenset(asked))
+
+
+def constraints(
+    graph: ConceptGraph, mentions: Mentions, targets: Collection[str], mastered: Collection[str]
+) -> dict[str, bool]:
+    """Eq. 10-13 one by one, their conjunction, and the looser reading of section 4.4."""
+    missing = graph.missing(targets, mastered)
+    equations = {
+        "eq10_well_formed": mentions.taught <= mentions.mentioned,
+        "eq11_in_scope": mentions.mentioned <= graph.scope(targets),
+        "eq12_targets_missing": mentions.taught <= missing,
+        "eq13_hits_frontier": not mentions.taught.isdisjoint(graph.frontier(targets, mastered)),
+    }
+    return equations | {"pedagogical": all(equations.values()), "asks_missing": not mentions.asked.isdisjoint(missing)}
