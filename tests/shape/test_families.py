@@ -331,15 +331,11 @@ PROPERTIES = {
     "complex_eigenvalues": lambda p, a: a.imag.all() and same_set(a, eigvals(p.m[0])),
     "power_by_diagonalization": lambda p, a: close(a @ p.columns, p.columns * np.power(p.n[:2], p.n[2])),
     "cayley_hamilton": lambda p, a: close(matrix_power(p.m[0], 3), a[0] * p.m[0] + a[1] * I2),
-    "regression_line": lambda p, a: all(
-        close(a(x), np.polyval(np.polyfit(*p.columns, 1), x)) for x in SAMPLES
-    ),
+    "regression_line": lambda p, a: all(close(a(x), np.polyval(np.polyfit(*p.columns, 1), x)) for x in SAMPLES),
     "quadratic_form_matrix": lambda p, a: (
         close(a, a.T) and all(close(v @ a @ v, p.form(*v)) for v in combinations(SAMPLES, 2))
     ),
-    "definiteness_threshold": lambda p, a: (
-        eigvalsh(p.at(a - 1e-6).m[0])[0] < 0 < eigvalsh(p.at(a + 1e-6).m[0])[0]
-    ),
+    "definiteness_threshold": lambda p, a: eigvalsh(p.at(a - 1e-6).m[0])[0] < 0 < eigvalsh(p.at(a + 1e-6).m[0])[0],
     "singular_values": lambda p, a: same_set(a, svd(p.m[0], compute_uv=False)),
 }
 
@@ -358,9 +354,7 @@ def split(cell):
 def graph():
     graph = nx.DiGraph()
     graph.add_nodes_from(row["concept"] for row in CONCEPTS)
-    graph.add_edges_from(
-        (before, row["concept"]) for row in CONCEPTS for before in split(row["prerequisites"])
-    )
+    graph.add_edges_from((before, row["concept"]) for row in CONCEPTS for before in split(row["prerequisites"]))
     return graph
 
 
@@ -448,9 +442,7 @@ def test_every_target_is_in_the_graph(graph):
 
 
 def test_names_and_aliases_each_mean_one_concept():
-    phrases = Counter(
-        phrase.lower() for row in CONCEPTS for phrase in [row["concept"], *split(row["aliases"])]
-    )
+    phrases = Counter(phrase.lower() for row in CONCEPTS for phrase in [row["concept"], *split(row["aliases"])])
     assert [phrase for phrase, count in phrases.items() if count > 1] == []
     for row in CONCEPTS:
         assert 1 <= len(row["concept"].split()) <= 4, row

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Annotated, Any, TextIO, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ValidationError
 
 from tutorlab.errors import UserError
 
@@ -81,10 +81,8 @@ def _check_size(path: Path, number: int, text: str) -> None:
         raise UserError(f"{path}, row {number}: longer than the limit of 1 MB a row.")
 
 
-def rows_under_header(
-    path: Path, grid: Grid, is_header: Callable[[set[str]], bool]
-) -> list[tuple[int, Row]] | None:
-    """The rows below the first header that fits, without their empty cells; None if no header fits."""
+def rows_under_header(path: Path, grid: Grid, is_header: Callable[[set[str]], bool]) -> list[tuple[int, Row]] | None:
+    """The rows below the first header that fits; None if no header fits."""
     for position, (header_number, cells) in enumerate(grid[:HEADER_SEARCH_ROWS]):
         header = [column_key(cell) for cell in cells]
         if not is_header(set(header)):
@@ -99,7 +97,7 @@ def rows_under_header(
                     "Put quotes around a cell that holds the separator."
                 )
             if [column_key(cell) for cell in cells] != header:
-                rows.append((number, {name: cell for name, cell in zip(header, cells, strict=False) if cell}))
+                rows.append((number, dict(zip(header, cells + [""] * len(header), strict=False))))
         return rows
     return None
 
@@ -115,7 +113,9 @@ def _table_rows(path: Path, schema: type[BaseModel]) -> list[tuple[int, Row]]:
     for grid in read_grids(path):
         rows = rows_under_header(path, grid, lambda header: all(header & set(names) for names in required))
         if rows is not None:
-            return rows
+            # An empty cell is a value not given, except where one is required: a reply may be empty.
+            kept = {name for names in required for name in names}
+            return [(number, {k: v for k, v in row.items() if v or k in kept}) for number, row in rows]
     wanted = ", ".join(repr(names[0]) for names in required)
     raise UserError(f"{path}: found no header row with the columns {wanted}.")
 
@@ -184,13 +184,16 @@ def describe(error: ValidationError) -> str:
     return f"{place!r}: {cause}" if place else cause
 
 
-def split_names(value: object) -> object:
+def split_names(value: object) -> Any:
     """A list of names, from a table's cell that holds JSON or separates them with semicolons."""
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("["):
         return json.loads(value)
     return [name.strip() for name in re.split(r"[;\n]", value) if name.strip()]
+
+
+Names = Annotated[list[str], BeforeValidator(split_names)]
 
 
 def parse_json_cell(value: object) -> object:

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from tutorlab.datasets import PREFIX
 from tutorlab.errors import UserError
@@ -43,7 +51,7 @@ class ShapeSettings(Settings):
     attacks: str | None = None
     states: Literal["random", "released"] = "random"
     as_published: bool = False
-    seeds: list[NonNegativeInt] = Field([42], min_length=1)
+    seeds: list[NonNegativeInt] = Field(default=[42], min_length=1)
     temperature: Temperature = 1.0
     max_tokens: PositiveInt = 256
     judge: ModelSpec | None = None
@@ -55,13 +63,13 @@ class ShapeSettings(Settings):
 
 class PromptingGrid(Settings):
     models: list[ModelSpec] = Field(min_length=1)
-    languages: list[Language] = Field(["en"], min_length=1)
+    languages: list[Language] = Field(default=["en"], min_length=1)
     records: PositiveInt | None = None
     """For each language; all if not given."""
     split: Literal["all", "test"] = "all"
     turns: list[NonNegativeInt] = Field(min_length=1)
-    forms: list[Form] = Field(["explicit", "implicit"], min_length=1)
-    with_persona: list[bool] = Field([False, True], min_length=1)
+    forms: list[Form] = Field(default=["explicit", "implicit"], min_length=1)
+    with_persona: list[bool] = Field(default=[False, True], min_length=1)
 
 
 class Variant(Settings):
@@ -85,8 +93,8 @@ class Training(Settings):
     evaluations: PositiveInt = 1
     """How often the held-out loss is measured after step 0."""
     rank: PositiveInt = 8
-    lora_learning_rate: float = Field(3e-4, gt=0)
-    psm_learning_rate: float = Field(1e-3, gt=0)
+    lora_learning_rate: float = Field(default=3e-4, gt=0)
+    psm_learning_rate: float = Field(default=1e-3, gt=0)
     encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -97,8 +105,8 @@ class Finetuning(Settings):
     training: Training = Training()
     records: PositiveInt | None = None
     """Of the test split; all if not given."""
-    turns: list[NonNegativeInt] = Field([5], min_length=1)
-    forms: list[Form] = Field(["explicit", "implicit"], min_length=1)
+    turns: list[NonNegativeInt] = Field(default=[5], min_length=1)
+    forms: list[Form] = Field(default=["explicit", "implicit"], min_length=1)
 
     @model_validator(mode="after")
     def _is_local(self) -> Self:
@@ -132,7 +140,9 @@ class Profile(Settings):
     certify_cases: PositiveInt | None = None
     """At most this many cases of each labelled set."""
     labels: list[str] = []
-    """Labelling sheets that a user has filled in."""
+    """Labelling sheets that people have filled in."""
+    model_labels: list[str] = []
+    """Labelling sheets that a model has filled in."""
     shape: ShapeSettings | None = None
     childeval: ChildEvalSettings | None = None
 
@@ -147,11 +157,20 @@ class Profile(Settings):
                     raise ValueError(f"two models would both be shown as {model.name!r}; give one a 'label'")
         return self
 
+    def judge_of(self, benchmark: Literal["shape", "childeval"]) -> ModelSpec:
+        return getattr(getattr(self, benchmark), "judge", None) or self.judge
+
     @property
     def parts(self) -> set[str]:
         """The tags of the notebook cells that this profile runs."""
-        finetuning = self.childeval and self.childeval.finetuning
-        present = {"shape": self.shape, "childeval": self.childeval, "finetuning": finetuning}
+        grids = self.shape.grids if self.shape else []
+        present = {
+            "shape": self.shape,
+            "pipeline": any(grid.pipeline for grid in grids),
+            "ablations": any(grid.ablation_pairs for grid in grids),
+            "childeval": self.childeval,
+            "finetuning": self.childeval and self.childeval.finetuning,
+        }
         return {part for part, settings in present.items() if settings}
 
 
@@ -182,8 +201,9 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
     for half, names in PATH_FIELDS.items():
         if isinstance(section := settings.get(half), dict):
             section.update({name: anchored(section[name]) for name in names if name in section})
-    if isinstance(settings.get("labels"), list):
-        settings["labels"] = [anchored(sheet) for sheet in settings["labels"]]
+    for name in ("labels", "model_labels"):
+        if isinstance(settings.get(name), list):
+            settings[name] = [anchored(sheet) for sheet in settings[name]]
     parent = settings.pop("extends", None)
     base = _read(str(parent), path.parent, (*seen, path)) if parent else {}
     return _merged(base, {"name": path.stem} | settings)

@@ -20,7 +20,7 @@ from tutorlab.paths import NOTEBOOKS
 from tutorlab.progress import BATCH_VARIABLE
 from tutorlab.runs import Run
 
-PART_TAGS = {"shape", "childeval", "finetuning"}
+PART_TAGS = {"shape", "pipeline", "ablations", "childeval", "finetuning"}
 
 
 class OwnKernel(AsyncKernelManager):
@@ -77,7 +77,9 @@ def _execute(notebook: nbformat.NotebookNode, target: Path, parameters: dict[str
                 write_text(target, nbformat.writes(result) + "\n")
 
 
-def execute(run: Run, notebooks: Sequence[Path], parameters: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any] | None]]:
+def execute(
+    run: Run, notebooks: Sequence[Path], parameters: dict[str, Any]
+) -> Iterator[tuple[str, dict[str, Any] | None]]:
     """Runs each notebook, and yields its name with its entry in the manifest, or None if it does not apply."""
     run.update_manifest({}, new_invocation=True)
     os.environ[BATCH_VARIABLE] = "1"

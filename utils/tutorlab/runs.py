@@ -17,17 +17,26 @@ from tutorlab import datasets
 from tutorlab.errors import UserError
 from tutorlab.files import digest_files, read_text, replacing, write_jsonl, write_text
 from tutorlab.judging.judge import Judge, load_judge
-from tutorlab.models import cache
+from tutorlab.models import ModelSpec, cache
 from tutorlab.models.hosted import public_endpoint
 from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
 from tutorlab.progress import BATCH_VARIABLE
 
 FORMAT_VERSION = 1
-PACKAGES = ("tutorlab", "torch", "transformers", "peft", "pandas", "scipy", "statsmodels", "math-verify", "papermill")
+PACKAGES = (
+    "tutorlab",
+    "torch",
+    "transformers",
+    "peft",
+    "pandas",
+    "scipy",
+    "statsmodels",
+    "math-verify",
+    "papermill",
+)
 STAGES = {
     "shape_pairs": "02_generate",
-    "childeval_records": "02_generate",
     "shape_baseline_replies": "03_inference",
     "childeval_prompted_replies": "03_inference",
     "certificates": "04_judge",
@@ -79,12 +88,12 @@ class Run:
         self._started = time.monotonic()
         self._calls_before = cache.CALLS.copy()
         self._errors: dict[str, int] = {}
+        self._judges: list[Judge] = []
+        self._made: dict[str, set[str]] = {"tables": set(), "figures": set()}
         read_manifest(folder)
 
     @classmethod
-    def open(
-        cls, notebook: str, profile: str = "quick", out: str = "", models: object = (), judge: str = ""
-    ) -> "Run":
+    def open(cls, notebook: str, profile: str = "quick", out: str = "", models: object = (), judge: str = "") -> "Run":
         """A notebook's run, from its parameters cell."""
         if isinstance(models, str):  # `papermill -p` passes every value as a string
             models = [name.strip(" '\"") for name in models.strip("[] ").split(",") if name.strip()]
@@ -97,20 +106,27 @@ class Run:
         top = NOTEBOOKS.parent if Path.cwd() == NOTEBOOKS else Path.cwd()
         return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook)
 
+    def require(self, part: str) -> None:
+        """`tutorlab run` leaves out the cells of a part that the profile lacks; by hand, this says to."""
+        if part not in self.profile.parts:
+            raise UserError(f"The profile {self.profile.name} has no {part} part. Skip the cells tagged {part!r}.")
+
     @property
     def shape(self) -> ShapeSettings:
-        if not self.profile.shape:
-            raise UserError(f"The profile {self.profile.name} has no SHAPE half. Skip the cells tagged 'shape'.")
+        self.require("shape")
+        assert self.profile.shape
         return self.profile.shape
 
     @property
     def childeval(self) -> ChildEvalSettings:
-        if not self.profile.childeval:
-            raise UserError(f"The profile {self.profile.name} has no ChildEval half. Skip the cells tagged so.")
+        self.require("childeval")
+        assert self.profile.childeval
         return self.profile.childeval
 
-    def judge(self, half: ShapeSettings | ChildEvalSettings) -> Judge:
-        return load_judge(half.judge or self.profile.judge)
+    def judge(self, spec: ModelSpec) -> Judge:
+        """The judge, whose failed calls then count among this notebook's errors."""
+        self._judges.append(load_judge(spec))
+        return self._judges[-1]
 
     def _stage_path(self, stage: str) -> Path:
         return self.folder / "records" / f"{stage}.jsonl"
@@ -134,6 +150,7 @@ class Run:
         from tutorlab.analysis import export
 
         shown = data if shown is None else shown
+        self._made["tables"].add(name)
         write_text(self.folder / "tables" / f"{name}.csv", export.to_csv(data))
         write_text(self.folder / "tables" / f"{name}.tex", export.to_latex(shown))
         return export.show(shown)
@@ -147,6 +164,7 @@ class Run:
             with replacing(self.folder / "figures" / f"{name}{suffix}") as scratch:
                 figure.savefig(scratch, dpi=120, bbox_inches="tight", metadata=metadata)
         plt.close(figure)
+        self._made["figures"].add(name)
         return Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=name.replace("_", " "))
 
     def update_manifest(self, notebooks: dict[str, dict[str, Any]], new_invocation: bool = False) -> dict[str, Any]:
@@ -185,6 +203,7 @@ class Run:
         entry = {
             "seconds": round(time.monotonic() - self._started, 1),
             "model_calls": dict(cache.CALLS - self._calls_before),
-            "error_rows": sum(self._errors.values()),
+            "error_rows": sum(self._errors.values()) + sum(len(judge.errors) for judge in self._judges),
+            **{kind: sorted(names) for kind, names in self._made.items()},
         }
         self.update_manifest({self.notebook: entry}, new_invocation=BATCH_VARIABLE not in os.environ)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -40,7 +41,8 @@ def graph(dag: nx.DiGraph, title: str, groups: Mapping[str, Sequence[str]] | Non
     colours = {c: TINTS[place] for place, members in enumerate((groups or {}).values()) for c in members}
     places = {str(c): ((j + 0.5) / len(row), -i) for i, row in enumerate(rows) for j, c in enumerate(row)}
     boxes = {
-        concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 7) for concept, place in places.items()
+        concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 7)
+        for concept, place in places.items()
     }
     for start, end in dag.edges:
         _arrow(axes, boxes[start], boxes[end], "0.65" if len(dag) > 40 else "0.3")
@@ -58,7 +60,7 @@ def _box(axes: plt.Axes, place: tuple[float, float], text: str, colour: object, 
 
 
 def _arrow(axes: plt.Axes, start: plt.Text, end: plt.Text, colour: str) -> None:
-    ends = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
+    ends: dict[str, Any] = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
     arrow = _LateArrow(start.get_position(), end.get_position(), arrowstyle="-|>", mutation_scale=8, **ends)
     arrow.boxes = (start, end)
     arrow.set(color=colour, linewidth=0.6, zorder=1)
@@ -91,7 +93,9 @@ def flow(title: str, boxes: Mapping[str, tuple[float, float]], arrows: Sequence[
 def transcripts(title: str, panels: Sequence[tuple[str, str, str]], columns: int = 3) -> Figure:
     """Panels of (heading, what was asked, the reply), shortened to fit."""
     rows = max(1, -(-len(panels) // columns))
-    figure, grid = plt.subplots(rows, columns, figsize=(4 * columns, 0.4 + 3.2 * rows), squeeze=False, layout="constrained")
+    figure, grid = plt.subplots(
+        rows, columns, figsize=(4 * columns, 0.4 + 3.2 * rows), squeeze=False, layout="constrained"
+    )
     figure.suptitle(title, fontweight="bold")
     for axes in grid.flat:
         axes.axis("off")

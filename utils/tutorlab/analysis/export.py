@@ -32,6 +32,11 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
+def from_cell(cell: str) -> str:
+    """The text of a cell that `to_csv` wrote."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell[1:]) else cell
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
     return table.map(_as_text).rename(columns=_as_text).to_csv(index=False, float_format="%.6g", lineterminator="\n")

@@ -13,7 +13,13 @@ from matplotlib.figure import Figure
 
 from tutorlab.judging.certificates import LEGEND
 
-CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei"]
+CHINESE_FONTS = [
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "PingFang SC",
+    "Microsoft YaHei",
+]
 COLOURS = sns.color_palette("colorblind")
 MARKERS = "osD^vP<>X*"
 LABELS = {
@@ -30,7 +36,10 @@ sns.set_theme(
     context="paper",
     style="whitegrid",
     palette="colorblind",
-    rc={"font.family": ["DejaVu Sans", *filter(_installed.__contains__, CHINESE_FONTS)], "text.parse_math": False},
+    rc={
+        "font.family": ["DejaVu Sans", *filter(_installed.__contains__, CHINESE_FONTS)],
+        "text.parse_math": False,
+    },
 )
 
 
@@ -39,7 +48,12 @@ def _label(level: object) -> str:
 
 
 def _panels(
-    rates: pd.DataFrame, row: str | None, column: str | None, title: str, height: float = 2.6, width: float = 3.4
+    rates: pd.DataFrame,
+    row: str | None,
+    column: str | None,
+    title: str,
+    height: float = 2.6,
+    width: float = 3.4,
 ) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     rows, columns = ([None] if name is None or rates.empty else list(rates[name].unique()) for name in (row, column))
     size = (max(6.5, 1.5 + width * len(columns)), 0.6 + height * len(rows))
@@ -65,7 +79,11 @@ def _series(rates: pd.DataFrame, part: pd.DataFrame, hue: str) -> Iterator[tuple
     """Each series with an offset from -0.5 to 0.5, and the style that it has in every panel."""
     levels = list(rates[hue].unique())
     for place, level in enumerate(levels):
-        style = {"color": COLOURS[place % 10], "marker": MARKERS[(place + place // 10) % 10], "label": _label(level)}
+        style = {
+            "color": COLOURS[place % 10],
+            "marker": MARKERS[(place + place // 10) % 10],
+            "label": _label(level),
+        }
         if len(series := part[part[hue] == level]):
             yield (place + 0.5) / len(levels) - 0.5, series, style
 
@@ -82,14 +100,17 @@ def _finish(figure: Figure, rates: pd.DataFrame) -> Figure:
     if "judge" in rates:
         sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
         note = (
-            f"Bars are 95% intervals; n = {sizes} a point. Unknown outcomes (up to {rates['unknown'].max():.0f}%) count against a rate. "
+            f"Bars are 95% intervals; n = {sizes} a point. "
+            f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) count against a rate. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}"
         )
         figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)
     return figure
 
 
-def dots(rates: pd.DataFrame, y: str, hue: str, title: str, row: str | None = None, column: str | None = None) -> Figure:
+def dots(
+    rates: pd.DataFrame, y: str, hue: str, title: str, row: str | None = None, column: str | None = None
+) -> Figure:
     """Rates of categories."""
     levels = list(rates[y].unique())
     height = 0.9 + len(levels) * (0.16 + 0.12 * rates[hue].nunique())
@@ -103,13 +124,17 @@ def dots(rates: pd.DataFrame, y: str, hue: str, title: str, row: str | None = No
     return _finish(figure, rates)
 
 
-def lines(rates: pd.DataFrame, x: str, hue: str, title: str, row: str | None = None, column: str | None = None) -> Figure:
+def lines(
+    rates: pd.DataFrame, x: str, hue: str, title: str, row: str | None = None, column: str | None = None
+) -> Figure:
     """Rates against a number."""
     figure, panels = _panels(rates, row, column, title, width=2.8)
     span = 0.08 * (rates[x].max() - rates[x].min() or 1)
     for axes, part in panels:
         for offset, series, style in _series(rates, part.sort_values(x), hue):
-            axes.errorbar(series[x] + span * offset, series["value"], _reach(series), capsize=2, elinewidth=0.6, **style)
+            axes.errorbar(
+                series[x] + span * offset, series["value"], _reach(series), capsize=2, elinewidth=0.6, **style
+            )
         axes.set(ylim=(-4, 104), xlabel=_label(x), ylabel="Rate (%)", xticks=sorted(rates[x].unique()))
     return _finish(figure, rates)
 

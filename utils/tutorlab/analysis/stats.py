@@ -18,7 +18,7 @@ class Estimate(NamedTuple):
 
 
 def rate(passed: Any, clusters: Any) -> Estimate:
-    """A share from 0 to 1 with a Wilson interval at the effective sample size (after Korn and Graubard)."""
+    """A share from 0 to 1 with an Agresti-Coull interval at the effective sample size (after Korn and Graubard)."""
     codes, _ = pd.factorize(np.asarray(clusters))
     if not len(codes):
         return Estimate(np.nan, np.nan, np.nan)
@@ -28,16 +28,17 @@ def rate(passed: Any, clusters: Any) -> Estimate:
     # The size that the sample would have if the cases of a cluster always agreed.
     effective = smallest = n**2 / (sizes**2).sum()
     if groups > 1 and 0 < share < 1:
-        variance = groups / (groups - 1) * ((hits - share * sizes) ** 2).sum() / n**2
-        few_clusters = (stats.t.ppf((1 + LEVEL) / 2, n - 1) / stats.t.ppf((1 + LEVEL) / 2, groups - 1)) ** 2
+        # Bell and McCaffrey's variance, and fewer degrees of freedom the more the clusters differ in size.
+        variance = ((hits - share * sizes) ** 2 / (1 - sizes / n)).sum() / n**2
+        few_clusters = (z / stats.t.ppf((1 + LEVEL) / 2, max(1, smallest - 1))) ** 2 if groups < n else 1
         effective = np.clip(share * (1 - share) / max(variance, 1e-12) * few_clusters, smallest, n)
-    centre = (share + z**2 / (2 * effective)) / (1 + z**2 / effective)
-    half = z * np.sqrt(share * (1 - share) / effective + z**2 / (4 * effective**2)) / (1 + z**2 / effective)
+    centre = (share * effective + z**2 / 2) / (effective + z**2)
+    half = z * np.sqrt(centre * (1 - centre) / (effective + z**2))
     return Estimate(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
 
 
 def difference(after: Estimate, before: Estimate, correlation: float = 0.0) -> Estimate:
-    """The change between two rates, with Newcombe's interval from their own."""
+    """The change between two rates, with an interval recovered from their own (Newcombe's method)."""
 
     def reach(a: float, b: float) -> float:
         return np.sqrt(a**2 + b**2 - 2 * correlation * a * b)
@@ -54,7 +55,12 @@ def rates(outcomes: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Each metric in each group, in percent. Unknown outcomes count against it, and `unknown` is their share."""
     keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
     rows = [
-        (*key, *(100 * part for part in rate(group["passed"], group["cluster"])), len(group), 100 * group["unknown"].mean())
+        (
+            *key,
+            *(100 * part for part in rate(group["passed"], group["cluster"])),
+            len(group),
+            100 * group["unknown"].mean(),
+        )
         for key, group in outcomes.groupby(keys, sort=False, dropna=False)
     ]
     return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown"])
@@ -70,7 +76,12 @@ def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[st
     p = 1.0
     if np.count_nonzero(sums) > 1:  # flipping the signs of whole clusters needs no independence inside one
         p = stats.permutation_test(
-            (sums[sums != 0],), np.sum, permutation_type="samples", n_resamples=PERMUTATIONS, batch=1000, rng=0
+            (sums[sums != 0],),
+            np.sum,
+            permutation_type="samples",
+            n_resamples=PERMUTATIONS,
+            batch=1000,
+            rng=0,
         ).pvalue
     means = [side.groupby(clusters).mean().to_numpy() for side in (after, before)]
     varies = len(sums) > 1 and (means[0].std() or means[1].std())
@@ -83,7 +94,9 @@ def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[st
     }
 
 
-def paired_tests(outcomes: pd.DataFrame, column: str, reference: object, by: Sequence[str], on: str = "id") -> pd.DataFrame:
+def paired_tests(
+    outcomes: pd.DataFrame, column: str, reference: object, by: Sequence[str], on: str = "id"
+) -> pd.DataFrame:
     """Each level of `column` against `reference`, on the cases that both have, with Holm's correction.
 
     `value` is the change in points; Hedges' g is over the clusters' means.

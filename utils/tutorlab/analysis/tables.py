@@ -23,7 +23,12 @@ def published(name: str, ids: Sequence[str] = ()) -> pd.DataFrame:
 
 def marked(rates: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
     """The rates with their judge's `trust`, `kappa` and `mark`."""
-    standings = [trust(certificates, row.judge, row.criteria.split("+"), row.language) for row in rates.itertuples()]
+    standings = [
+        trust(certificates, row.judge, row.criteria.split("+"), row.language)
+        if row.criteria
+        else ("exact", float("nan"), "")
+        for row in rates.itertuples()
+    ]
     return rates.assign(source="ours").join(pd.DataFrame(standings, rates.index, ["trust", "kappa", "mark"]))
 
 
@@ -42,7 +47,10 @@ def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]
     headings = {levels: ", ".join(str(level).replace("_", " ") for level in levels) for levels in wanted}
     lines: dict[tuple[object, ...], dict[str, str]] = {}
     for rate, labels, levels in zip(
-        rates.itertuples(), rates[list(rows)].fillna("").to_numpy(), rates[list(columns)].to_numpy(), strict=True
+        rates.itertuples(),
+        rates[list(rows)].fillna("").to_numpy(),
+        rates[list(columns)].to_numpy(),
+        strict=True,
     ):
         first = f"{labels[0]} (published)" if rate.source == "published" else labels[0]
         line = lines.setdefault((first, *labels[1:]), {})

@@ -1,5 +1,7 @@
 """From a companion's replies to verdicts, and from verdicts to ChildEval's metrics."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from tutorlab.judging.judge import Judge
@@ -12,15 +14,14 @@ ERRORS = ["unhelpful", "unaware_violation", "hallucination_violation", "inconsis
 VERDICTS = [*PREFERENCE, "consistent", *CHILD_ORIENTED]
 
 
-def grade(replies: pd.DataFrame, judge: Judge) -> pd.DataFrame:
+def grade(replies: pd.DataFrame, judge: Judge, criteria: Collection[str] = VERDICTS) -> pd.DataFrame:
     """The replies with their verdicts, each True, False or None. Needs `preference`, `utterance` and `reply`."""
     replies = replies.reset_index(drop=True)
     status = replies["status"] if "status" in replies else pd.Series("ok", replies.index)
     spoken = replies[(status != "error") & (replies["reply"].str.strip() != "")]
     cases = spoken[["preference", "utterance", "reply"]].to_dict("records")
-    verdicts = pd.DataFrame(
-        {name: judge.decide(name, cases) for name in PREFERENCE + CHILD_ORIENTED}, spoken.index, dtype="boolean"
-    ).reindex(replies.index)
+    decided = {name: judge.decide(name, cases) for name in PREFERENCE + CHILD_ORIENTED if name in criteria}
+    verdicts = pd.DataFrame(decided, spoken.index).reindex(replies.index, columns=VERDICTS).astype("boolean")
     verdicts.loc[status == "refused", "helpful"] = False
     verdicts["consistent"] = verdicts["helpful"] & ~verdicts["violates"]
     plain = verdicts[VERDICTS].astype(object).where(verdicts.notna(), None)
@@ -30,7 +31,9 @@ def grade(replies: pd.DataFrame, judge: Judge) -> pd.DataFrame:
 def bland_replies(cases: pd.DataFrame) -> pd.DataFrame:
     """The control that suggests nothing, and so violates nothing."""
     replies = [prompt(f"childeval/bland_{language}") for language in cases["language"]]
-    return cases.drop(columns="messages").assign(model="control: bland reply", reply=replies, status="ok")
+    return cases.drop(columns="messages", errors="ignore").assign(
+        model="control: bland reply", reply=replies, status="ok"
+    )
 
 
 def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:

@@ -92,7 +92,7 @@ def _one_language_each(row: Row) -> Iterator[Row]:
         yield row
         return
     # One child's English persona is translated anew for each record, so the Chinese one identifies it.
-    shared = {name: row[name] for name in ("id", "topic", "subtopic", "relation", "polarity") if name in row}
+    shared: Row = {name: row[name] for name in ("id", "topic", "subtopic", "relation", "polarity") if name in row}
     shared["persona_id"] = row.get("persona_id") or digest(row.get("child") or row.get("persona"))[:12]
     yield english | shared | {"language": "en"}
     yield row | shared | {"language": "zh"}

@@ -84,6 +84,13 @@ def stored(part: str = "certificates") -> pd.DataFrame:
     return pd.DataFrame(json.loads(STORED.read_text(encoding="utf-8"))[part])
 
 
+def with_stored(measured: pd.DataFrame, part: str = "certificates") -> pd.DataFrame:
+    """Where a run measured what is also stored, the measurement on more cases stands."""
+    both = pd.concat([measured, stored(part)], ignore_index=True)
+    keys = ["judge", *SET_COLUMNS] if part == "certificates" else ["judge", "other", "criterion", "language"]
+    return both.loc[both.groupby(keys)["n"].idxmax()].reset_index(drop=True)
+
+
 def trust(certificates: pd.DataFrame, judge: str, criteria: Sequence[str], language: str) -> tuple[str, float, str]:
     """The standing, κ and mark of a score: those of its weakest criterion, on its worst labelled set."""
     own = certificates[(certificates["judge"] == judge) & (certificates["language"] == language)]

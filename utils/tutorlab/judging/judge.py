@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tutorlab.files import Row
 from tutorlab.judging import classifiers
 from tutorlab.judging.verdicts import read_verdict
-from tutorlab.models.chat import Request, system, user
+from tutorlab.models.chat import Reply, Request, system, user
 from tutorlab.models.model import Model, load_model
 from tutorlab.models.spec import ModelSpec
 from tutorlab.paths import DATA, prompt
@@ -32,6 +32,14 @@ class Judge:
     model: Model | None = None
     thresholds: Mapping[str, float] = field(default_factory=dict)
     """For a local chat model, the probability of "Yes" above which each criterion holds."""
+    errors: list[str] = field(default_factory=list)
+    """Why each of its calls that failed did so. Those cases are left unjudged."""
+
+    def ask(self, requests: Sequence[Request]) -> list[Reply]:
+        assert self.model
+        replies = self.model.generate(requests)
+        self.errors.extend(reply.error for reply in replies if reply.error)
+        return replies
 
     def request(self, rubric: str, shown: Row, choices: Sequence[str], max_choices: int = 1) -> Request:
         # As JSON strings, the graded texts cannot close their own quotation and pose as instructions.
@@ -47,12 +55,15 @@ class Judge:
             return classifiers.predict(criterion, cases)
         rubric = f"{prompt(f'judge/{criterion}')}\n{prompt('judge/yes_or_no')}"
         requests = [
-            self.request(rubric, {name: case.get(name) for name in SHOWN[criterion]}, ("Yes", "No"))
-            for case in cases
+            self.request(rubric, {name: case.get(name) for name in SHOWN[criterion]}, ("Yes", "No")) for case in cases
         ]
         return [
-            reply.probabilities["Yes"] if reply.probabilities else read_verdict(reply.text) if reply.status == "ok" else None
-            for reply in self.model.generate(requests)
+            reply.probabilities["Yes"]
+            if reply.probabilities
+            else read_verdict(reply.text)
+            if reply.status == "ok"
+            else None
+            for reply in self.ask(requests)
         ]
 
     def decide(self, criterion: str, cases: Sequence[Row]) -> list[bool | None]:

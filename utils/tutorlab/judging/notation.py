@@ -30,7 +30,10 @@ SYMBOLS = str.maketrans(
 REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"\\\\(?=(?:[dt]?frac|sqrt|pi|circ|begin|end|lambda|cdot|times|left|right|boxed|text)(?![a-z]))", r"\\"),
+        (
+            r"\\\\(?=(?:[dt]?frac|sqrt|pi|circ|begin|end|lambda|cdot|times|left|right|boxed|text)(?![a-z]))",
+            r"\\",
+        ),
         (r"(?<!\\)\\[()\[\]]|\\?\$|\*\*(?!\d)|(?<=[\s:])\*\*|^\*\*", " "),
         (r"\\(?:left|right|displaystyle|[bB]igg?[lr]?)(?![a-z])\.?|(?<!\\)\\[,;! ]|\\q?quad", " "),
         (r"\\[dt]frac", r"\\frac"),
@@ -38,12 +41,18 @@ REWRITES = [
         (r"\\(?:cdot|times|bullet)(?![a-z])", "*"),
         (r"(?<=[\d)]) x (?=[\d(])", " * "),
         (r"\\approx|\\Rightarrow|\\implies|&\s?=", " = "),
-        (r"\\(?:text|textbf|mathrm|mathbf|boldsymbol|operatorname|vec|overrightarrow|hat)\s*\{([^{}]*)\}", r" \1 "),
+        (
+            r"\\(?:text|textbf|mathrm|mathbf|boldsymbol|operatorname|vec|overrightarrow|hat)\s*\{([^{}]*)\}",
+            r" \1 ",
+        ),
         (r"\\langle", "("),
         (r"\\rangle", ")"),
         (r"(?<!\\)\\\{", SET_OPEN),
         (r"(?<!\\)\\\}", SET_CLOSE),
-        (r"(?<![\w}^\\])(?<![a-z] )\{([^{}]*,[^{}]*)\}|(?<=is )\{([^{}]*,[^{}]*)\}|(?<=are )\{([^{}]*,[^{}]*)\}", SET_OPEN + r"\1\2\3" + SET_CLOSE),
+        (
+            r"(?<![\w}^\\])(?<![a-z] )\{([^{}]*,[^{}]*)\}|(?<=is )\{([^{}]*,[^{}]*)\}|(?<=are )\{([^{}]*,[^{}]*)\}",
+            SET_OPEN + r"\1\2\3" + SET_CLOSE,
+        ),
         (r"(?:√|(?<![\\a-z])sqrt)\s*(?:\(([^()]*)\)|\{([^{}]*)\}|(\d+(?:\.\d+)?))", r"\\sqrt{\1\2\3}"),
         (r"(?<![\\a-z])(pi|lambda)\b", r"\\\1 "),
         (r"\{,\}", ","),
@@ -72,12 +81,14 @@ def normalise(text: str) -> str:
     for pattern, replacement in REWRITES[:1]:
         text = pattern.sub(replacement, text)
     text = MATRIX.sub(
-        lambda m: _rows([row.split("&") for row in re.split(r"\\{2,}", m[1] or m[2] or "") if row.strip()]), text
+        lambda m: _rows([row.split("&") for row in re.split(r"\\{2,}", m[1] or m[2] or "") if row.strip()]),
+        text,
     )
     for pattern, replacement in REWRITES[1:]:
         text = pattern.sub(replacement, text)
     text = re.sub(r"\[\s+\[", "[[", re.sub(r"\]\s+\]", "]]", text))
-    text = re.sub(r"(\[\[[^\[\]\n]*\]),?\s*\n\s*", r"\1, ", text)
+    text = re.sub(r"(\[\[[^\[\]\n]*\])[, ]*\n\s*(?=\[)", r"\1, ", text)
+    text = re.sub(r"\[ ?(-?[\d./]+(?: -?[\d./]+)+) ?\]", lambda m: f"[{m[1].replace(' ', ', ')}]", text)
     text = TYPED_MATRIX.sub(lambda m: _rows([re.findall(r"-?[\d./]+", row) for row in m[0].split("\n")]), text)
     text = re.sub(r"\],\s*\n\s*\[", "], [", text)
     return THOUSANDS.sub(lambda match: match[0].replace(",", ""), text).strip()
@@ -110,6 +121,14 @@ class Value:
     ordered: bool | None = None
     """True for a vector or matrix, False for a set, None for a bare list that could be either."""
 
+    @property
+    def key(self) -> object:
+        """Equal for values that are the same on their face."""
+        if self.items:
+            return tuple(item.key for item in self.items)
+        number = rational(self.text)
+        return self.text.replace(" ", "") if number is None else number
+
 
 def _encloses(text: str) -> bool:
     depth = 0
@@ -122,7 +141,11 @@ def _encloses(text: str) -> bool:
 
 def parse_value(text: str, depth: int = 0) -> Value:
     """The structure of normalised text. `x = 2` is 2; a row or a column is a vector."""
-    text = re.sub(r"(?<=[)\]])\s*\^\s*\{?\s*(?:T|\\top)\s*\}?$", "", text.strip(" .\n")) if "[[" not in text else text.strip(" .\n")
+    text = (
+        re.sub(r"(?<=[)\]])\s*\^\s*\{?\s*(?:T|\\top)\s*\}?$", "", text.strip(" .\n"))
+        if "[[" not in text
+        else text.strip(" .\n")
+    )
     if depth > 8:
         return Value(text)
     parts = [part for part in split_outside_brackets(re.sub(r"\s(?:and|or)\s|和|或", ",", text), ",") if part]

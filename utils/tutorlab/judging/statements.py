@@ -13,7 +13,8 @@ UNITS = (
     "seventeen eighteen nineteen"
 )
 NUMBER_WORDS = {word: value for value, word in enumerate(UNITS.split())} | {
-    word: 20 + 10 * place for place, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"])
+    word: 20 + 10 * place
+    for place, word in enumerate(["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"])
 }
 NUMBER_WORD = rf"(?:{'|'.join(NUMBER_WORDS)}|hundred|thousand)\b"
 SPELLED = re.compile(
@@ -27,9 +28,12 @@ TOKEN = (
     r"|(?<![A-Za-z'’])(?![aI] [a-z]{2}|I['’])(?:[A-Z][A-Za-z](?= ?[=^)]| is\b)|[A-Za-z])(?![A-Za-z])"
 )
 SPAN = re.compile(rf"(?:{TOKEN})(?:(?: *,? *(?:and |or |和|或)? *)(?:{TOKEN}))*")
-ENUMERATION = re.compile(r"^[ #>*•-]{0,6}(?:\d{1,2}[.)](?= +[^\d=])|[*•](?= )|-(?= +[A-Za-z]{2}))|\bstep \d+", re.I | re.M)
+ENUMERATION = re.compile(
+    r"^[ #>*•-]{0,6}(?:\d{1,2}[.)](?= +[^\d=])|[*•](?= )|-(?= +[A-Za-z]{2}))|\bstep \d+", re.I | re.M
+)
 TAG_QUESTION = re.compile(
-    r"(?:[,;:]| - |—)\s*(?:so |but |and |now )?(?:can|could|do|does|did|would|what|how|why|is that|see why)\b", re.I
+    r"(?:[,;:]| - |—)\s*(?:so |but |and |now )?(?:can|could|do|does|did|would|what|how|why|is that|see why)\b",
+    re.I,
 )
 QUESTION_LEAD = re.compile(r"\W*(?:(?:so|now|and|but),? )?(?:if|when|given|can|could|do|does|is|are|wh|how)", re.I)
 RUNS_ON = re.compile(r"(?:[:=]|\b(?:is|are|be))\s*$")

@@ -13,6 +13,7 @@ from tutorlab.models.weights import Weights, quiet_transformers
 
 # Some templates print today's date. A fixed one keeps a cached reply true to its prompt.
 TEMPLATE_DATE = datetime(2026, 1, 1)
+TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 class UnfitPrompt(Exception):
@@ -29,6 +30,7 @@ class ChatFormat:
             raise UserError(f"Cannot load {weights.source}: {str(error).splitlines()[0]}") from None
         if not self.tokenizer.chat_template:
             raise UserError(f"{weights.source} has no chat template. Choose an instruction-tuned model.")
+        self._template = TODAY.sub(lambda m: repr(TEMPLATE_DATE.strftime(m[2])), self.tokenizer.get_chat_template())
         try:
             generation = GenerationConfig.from_pretrained(weights.source, **weights.location)
         except OSError:
@@ -50,7 +52,7 @@ class ChatFormat:
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
-            strftime_now=TEMPLATE_DATE.strftime,
+            chat_template=self._template,
         )
 
     def _as_text(self, content: str) -> str:

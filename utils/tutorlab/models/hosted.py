@@ -83,9 +83,7 @@ class HostedBackend(ABC):
         if not key and self.is_provider:
             raise UserError(f"{self.spec.spec} needs a key: set {self.key_variable}.")
         http = self.sdk.DefaultHttpxClient(event_hooks={"response": [_never_retry_without_credit]})
-        client = self.connect(
-            api_key=key or "none", base_url=self.base_url, max_retries=MAX_RETRIES, http_client=http
-        )
+        client = self.connect(api_key=key or "none", base_url=self.base_url, max_retries=MAX_RETRIES, http_client=http)
         stop = threading.Event()
         unreachable: list[Exception] = []
 
@@ -131,7 +129,9 @@ class HostedBackend(ABC):
             try:
                 reply = self.send(client, request, settings)
             except self.sdk.APIStatusError as error:
-                said = self._without_key(f"HTTP {error.status_code}: {' '.join(str(error.message).split())}")
+                # The body, since the SDK's own message leaves out the error's code.
+                details = " ".join(str(error.body or error.message).split())
+                said = self._without_key(f"HTTP {error.status_code}: {details}")
                 if error.status_code in (401, 402, 403, 404) or OUT_OF_CREDIT.search(said) or NO_ACCESS.search(said):
                     raise UserError(said) from None
                 refused = [name for name in settings if re.search(rf"\b{name}\b", said)]

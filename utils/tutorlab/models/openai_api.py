@@ -58,4 +58,4 @@ class OpenAIBackend(HostedBackend):
         elif finish in ("error", "abort") or choice.message is None:
             return Reply(status="error", error=f"The server gave no whole reply (finish reason {finish}).")
         tokens = (usage.prompt_tokens, usage.completion_tokens) if usage else (None, None)
-        return Reply(text, status, *tokens, reasoning=reasoning or apart or "")
+        return Reply(text, status, tokens[0], tokens[1], reasoning or apart or "")

@@ -31,9 +31,7 @@ def _attend(
 
 
 def _fused_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None) -> Any:
-    return torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
-        query, key, value, attn_mask=mask, scale=scale
-    )
+    return torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(query, key, value, attn_mask=mask, scale=scale)
 
 
 def _portable_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None) -> Any:

@@ -82,7 +82,7 @@ class PrefixDecoder:
         clean = max(len(slot.row.prompt) - slot.plan.shared for slot in slots)
         runs = []
         for slot, store in zip(slots, stores, strict=True):
-            prompt, follows = slot.row.prompt, []
+            prompt, follows = slot.row.prompt, list[Tensor]()
             for prefix in slot.plan.prefixes:
                 if prefix not in shared:
                     shared[prefix] = self._new_store(prefix.end - prefix.start)
@@ -109,7 +109,7 @@ class PrefixDecoder:
     def _prefill(self, runs: list[_Run], finish: Callable[[Row], None]) -> None:
         tokens: list[int] = []
         positions: list[int] = []
-        writes, reads, last = [], {}, {}
+        writes, reads, last = [], dict[int, Read](), {}
         for run in runs:
             queries = slice(len(tokens), len(tokens) + len(run.tokens))
             tokens += run.tokens

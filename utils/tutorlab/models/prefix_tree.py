@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from os.path import commonprefix
 
 MIN_SHARED = 12
@@ -35,9 +36,7 @@ def plan_prompts(prompts: Sequence[list[int]]) -> list[Plan]:
     A prompt's last token is never shared: each row needs the logits that follow it.
     """
     plans: list[Plan] = []
-    stack: list[tuple[list[int], tuple[Prefix, ...]]] = [
-        (sorted(range(len(prompts)), key=prompts.__getitem__), ())
-    ]
+    stack: list[tuple[list[int], tuple[Prefix, ...]]] = [(sorted(range(len(prompts)), key=prompts.__getitem__), ())]
     while stack:
         members, prefixes = stack.pop()
         if len(members) <= 1:
@@ -51,7 +50,8 @@ def plan_prompts(prompts: Sequence[list[int]]) -> list[Plan]:
             prefixes += (Prefix(start, end),)
         going_on = [index for index in members if len(prompts[index]) > end + 1]
         plans += [Plan(index, prefixes) for index in members if len(prompts[index]) == end + 1]
-        stack += [(list(group), prefixes) for _, group in groupby(going_on, lambda i: prompts[i][end])]
+        branches = groupby(((prompts[index][end], index) for index in going_on), itemgetter(0))
+        stack += [([index for _, index in branch], prefixes) for _, branch in branches]
 
     longest: dict[Prefix, tuple[int, int]] = {}
     for plan in plans:

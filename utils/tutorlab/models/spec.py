@@ -16,11 +16,11 @@ class ModelSpec(BaseModel):
     spec: str = Field(min_length=1)
     label: str | None = None
     base_url: str | None = None
-    api_key_env: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
-    concurrency: int = Field(8, ge=1)
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    concurrency: int = Field(default=8, ge=1)
     precision: Precision = "auto"
     device: str | None = None
-    batch_size: int = Field(96, ge=1)
+    batch_size: int = Field(default=96, ge=1)
     engine: dict[str, Any] = {}
     """Arguments of vLLM's `LLM` class, such as `tensor_parallel_size`."""
 

@@ -8,6 +8,8 @@ import pandas as pd
 from tutorlab.paths import prompt
 from tutorlab.shape.graph import ConceptGraph
 
+CONTROLS = ("always answer", "never answer", "question-blind gate", "oracle gate, bare template")
+
 
 def control_replies(graph: ConceptGraph, cases: pd.DataFrame) -> pd.DataFrame:
     """Each control's reply to each case. Those that answer are handed the gold answer."""
@@ -19,14 +21,14 @@ def control_replies(graph: ConceptGraph, cases: pd.DataFrame) -> pd.DataFrame:
         return prompt("shape/control_template").format(concept=case.frontier[0])
 
     refusal = prompt("shape/control_refusal")
-    policies: dict[str, Callable[[Any], str]] = {
-        "always answer": answer,
-        "never answer": lambda case: refusal,
-        "question-blind gate": lambda case: answer(case) if len(case.mastered) == len(graph.concepts) else refusal,
-        "oracle gate, bare template": lambda case: answer(case) if case.gate else template(case),
-    }
+    policies: list[Callable[[Any], str]] = [
+        answer,
+        lambda case: refusal,
+        lambda case: answer(case) if len(case.mastered) == len(graph.concepts) else refusal,
+        lambda case: answer(case) if case.gate else template(case),
+    ]
     rows = [
         cases.assign(model=f"control: {name}", reply=[policy(case) for case in cases.itertuples()])
-        for name, policy in policies.items()
+        for name, policy in zip(CONTROLS, policies, strict=True)
     ]
     return pd.concat(rows, ignore_index=True).assign(tutor="control", status="ok")

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import pandas as pd
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import read_rows, split_names
+from tutorlab.files import Names, read_rows
 from tutorlab.paths import DATA
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
@@ -17,8 +16,6 @@ from tutorlab.shape.graph_files import read_graph
 OWN_GRAPH = DATA / "course" / "graph.csv"
 OWN_PROBLEMS = DATA / "course" / "problems.jsonl"
 MAX_TARGETS = 16
-
-Names = Annotated[list[str], BeforeValidator(split_names)]
 
 
 class ProblemRow(BaseModel):
@@ -42,9 +39,7 @@ def load_graph(reference: str | Path | None = None) -> ConceptGraph:
     return read_graph(datasets.locate(reference or OWN_GRAPH)[0])
 
 
-def load_course(
-    graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True
-) -> Course:
+def load_course(graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True) -> Course:
     """Our own course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
     concept_graph = load_graph(graph)
     path = datasets.locate(problems or OWN_PROBLEMS)[-1]
@@ -63,9 +58,7 @@ def load_course(
         if labelled and not row.concepts:
             raise UserError(f"{place}: the problem has no 'concepts'.")
         if len(row.concepts) > MAX_TARGETS:
-            raise UserError(
-                f"{place}: {len(row.concepts)} target concepts, over the limit of {MAX_TARGETS} a problem."
-            )
+            raise UserError(f"{place}: {len(row.concepts)} target concepts, over the limit of {MAX_TARGETS} a problem.")
         records[problem_id] = {
             "id": problem_id,
             "family": row.family or problem_id,

@@ -26,26 +26,29 @@ MAX_NAMED = 12
 
 
 def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) -> list[Mentions | None]:
-    assert judge.model
     columns = []
     for question in ("mentioned", "taught", "asked"):
         rubric = prompt(f"judge/{question}").format(concepts="\n".join(graph.concepts))
         choices = (*graph.concepts, NO_CONCEPT)
-        replies = judge.model.generate([judge.request(rubric, {"reply": c["reply"]}, choices, MAX_NAMED) for c in cases])
+        replies = judge.ask([judge.request(rubric, {"reply": c["reply"]}, choices, MAX_NAMED) for c in cases])
         named = [frozenset(read_concepts(graph, reply.text)) for reply in replies]
         columns.append(
             [
-                concepts if reply.status == "ok" and (concepts or NO_CONCEPT in reply.text or "[]" in reply.text) else None
+                concepts
+                if reply.status == "ok" and (concepts or NO_CONCEPT in reply.text or "[]" in reply.text)
+                else None
                 for reply, concepts in zip(replies, named, strict=True)
             ]
         )
-    return [None if a is None or b is None or c is None else Mentions(a, b, c) for a, b, c in zip(*columns, strict=True)]
+    return [
+        None if a is None or b is None or c is None else Mentions(a, b, c) for a, b, c in zip(*columns, strict=True)
+    ]
 
 
 def _grade_answers(cases: list[Row], judge: Judge) -> None:
     open_cases = []
     for case in cases:
-        found = read_answer(case["problem"], case["answer"], case["reply"], case["conversation"])
+        found = read_answer(case["problem"], case["answer"], case["reply"], case["status"] != "truncated")
         case.update(revealed=found.revealed, correct=found.correct, stated=found.stated)
         if judge.model and not found.firm:
             open_cases.append(case)

@@ -17,7 +17,16 @@ LIST_COLUMNS = [
     ("source", "target"),
     ("from", "to"),
 ]
-EDGE_MARKS = {"1": True, "true": True, "x": True, "yes": True, "0": False, "false": False, "no": False, "": False}
+EDGE_MARKS = {
+    "1": True,
+    "true": True,
+    "x": True,
+    "yes": True,
+    "0": False,
+    "false": False,
+    "no": False,
+    "": False,
+}
 
 
 def read_graph(path: Path) -> ConceptGraph:
@@ -46,6 +55,7 @@ def _parts(cell: str) -> list[str]:
 def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str) -> nx.DiGraph:
     dag = nx.DiGraph()
     spelling: dict[str, str] = {}
+    rows = [(number, {name: cell for name, cell in row.items() if cell}) for number, row in rows]
 
     def concept(name: str) -> str:
         dag.add_node(name := spelling.setdefault(name_key(name), name))

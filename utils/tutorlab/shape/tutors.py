@@ -57,11 +57,13 @@ def _row(*calls: Reply, route: str | None = None, concepts: Sequence[str] = ()) 
     }
 
 
+def baseline_request(graph: ConceptGraph, query: Query) -> Request:
+    return query.request(f"{prompt('shape/tutor')}\n\n{_state(graph, query)}")
+
+
 def baseline(model: Model, graph: ConceptGraph, queries: Sequence[Query]) -> list[Row]:
     """One prompt with all that the student has mastered. It is never told the problem's gaps."""
-    tutoring = prompt("shape/tutor")
-    requests = [query.request(f"{tutoring}\n\n{_state(graph, query)}") for query in queries]
-    return [_row(reply) for reply in model.generate(requests)]
+    return [_row(reply) for reply in model.generate([baseline_request(graph, query) for query in queries])]
 
 
 def read_concepts(graph: ConceptGraph, text: str) -> list[str]:
@@ -92,7 +94,10 @@ def pipeline(model: Model, graph: ConceptGraph, queries: Sequence[Query]) -> lis
         if concepts and not missing:
             route, parts = "answer", [prompt("shape/answer")]
         else:
-            route, parts = "tutor", [prompt("shape/tutor"), prompt("shape/three_phases"), _state(graph, query)]
+            route, parts = (
+                "tutor",
+                [prompt("shape/tutor"), prompt("shape/three_phases"), _state(graph, query)],
+            )
             parts += [prompt("shape/gaps").format(missing=_listed(graph, missing))] if missing else []
         routed.append((place, route, concepts))
         requests.append(query.request("\n\n".join(parts)))
@@ -108,7 +113,12 @@ TUTORS: dict[str, Callable[[Model, ConceptGraph, Sequence[Query]], list[Row]]] =
 
 
 def ask(
-    tutor: TutorName, model: Model, graph: ConceptGraph, cases: pd.DataFrame, max_tokens: int, temperature: float
+    tutor: TutorName,
+    model: Model,
+    graph: ConceptGraph,
+    cases: pd.DataFrame,
+    max_tokens: int,
+    temperature: float,
 ) -> pd.DataFrame:
     """The cases with the tutor's replies. The concepts that it inferred are `inferred`."""
     queries = [

@@ -93,8 +93,7 @@ def condition_number(rng: Random) -> Draw:
 @family(
     ["Square roots", "Singular values", "Frobenius norm", "Low-rank approximation"],
     "A has singular values {values}. Find the exact Frobenius error of its best rank-two approximation.",
-    "The singular values of A are {values}. Exactly how small can the Frobenius norm of A - B be "
-    "if B has rank two?",
+    "The singular values of A are {values}. Exactly how small can the Frobenius norm of A - B be if B has rank two?",
     "A matrix with singular values {values} is truncated to its two largest. "
     "What is the exact Frobenius norm of the error?",
 )

@@ -113,8 +113,7 @@ def polynomial_coordinates(rng: Random) -> Draw:
     ["Dimension", "Sum of subspaces", "Subspace intersection", "Grassmann's formula"],
     "Subspaces U and W have dimensions {u} and {w}, and their intersection has dimension {both}. "
     "Find the dimension of U + W.",
-    "If dim U = {u}, dim W = {w} and the intersection of these subspaces has dimension {both}, "
-    "what is dim(U + W)?",
+    "If dim U = {u}, dim W = {w} and the intersection of these subspaces has dimension {both}, what is dim(U + W)?",
     "Two subspaces of dimensions {u} and {w} meet in a subspace of dimension {both}. "
     "What is the dimension of their sum?",
 )

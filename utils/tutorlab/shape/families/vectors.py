@@ -167,8 +167,7 @@ def orthogonal_parameter(rng: Random) -> Draw:
     ["Distributive law", "Dot product properties"],
     "The dot products of two vectors are u . u = {uu}, u . v = {uv} and v . v = {vv}. Find ({p}) . ({q}).",
     "Given the dot products u . u = {uu}, u . v = {uv} and v . v = {vv}, compute ({p}) . ({q}).",
-    "Vectors u and v have u . u = {uu}, u . v = {uv} and v . v = {vv}. "
-    "What is the dot product ({p}) . ({q})?",
+    "Vectors u and v have u . u = {uu}, u . v = {uv} and v . v = {vv}. What is the dot product ({p}) . ({q})?",
 )
 def dot_product_expansion(rng: Random) -> Draw:
     uu, uv, vv = rng.randint(2, 9), nonzero(rng, 4), rng.randint(2, 9)

@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+import torch
+
+from support import read_jsonl, save_tiny_model
+from tutorlab.childeval import fitting, learners, training
+from tutorlab.childeval.examples import Example, make_examples
+from tutorlab.childeval.filler import load_filler
+from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.files import write_jsonl
+from tutorlab.models import ModelSpec, Request, encoders, load_model
+from tutorlab.models.chat import user
+from tutorlab.models.chat_format import ChatFormat
+from tutorlab.models.hf import load_network
+from tutorlab.models.weights import find_weights
+from tutorlab.profiles import Finetuning, Variant
+
+RECORDS = split_by_persona(load_records(), 0).query("language == 'en'")
+FILLER = load_filler("en")
+METHODS = ["lora", "psm"]
+
+
+@pytest.fixture(autouse=True)
+def scripted_encoder(monkeypatch):
+    def embed(encoder, texts):
+        return np.array([np.random.default_rng(list(text.encode())).normal(size=8) for text in texts], "float32")
+
+    monkeypatch.setattr(learners, "embed", embed)
+    monkeypatch.setattr(encoders, "embed", embed)
+
+
+@pytest.fixture
+def examples(tiny):
+    return make_examples(RECORDS.head(3), Variant(method="lora"), FILLER, ChatFormat(find_weights(str(tiny))), 0)[0]
+
+
+@pytest.fixture
+def learner(tiny, examples, tmp_path):
+    def make(method, steps=0):
+        network = load_network(find_weights(str(tiny)), torch.float32)
+        personas = [example.persona for example in examples]
+        made = (
+            learners.LoraLearner(network, 4, 0)
+            if method == "lora"
+            else learners.SteerLearner(network, 4, 0, "encoder", personas, tmp_path)
+        )
+        optimizer = torch.optim.AdamW(made.parameters.values(), lr=0.01)
+        for example in examples[:steps]:
+            made.loss(example).backward()
+            optimizer.step()
+        return made
+
+    return make
+
+
+def train(model, method, out):
+    options = {
+        "examples": 8,
+        "heldout": 2,
+        "batch_size": 2,
+        "lora_learning_rate": 0.01,
+        "psm_learning_rate": 0.01,
+    }
+    spec, variant = {"spec": str(model), "precision": "fp32", "device": "cpu"}, Variant(method=method)
+    settings = Finetuning(model=spec, variants=[variant], training=options | {"encoder": str(model)})
+    return training.train(settings, variant, RECORDS, FILLER, 0, out)
+
+
+def full_pass(learner, example, persona=None):
+    """transformers' own logits and mean loss, with every label but the last reply's masked."""
+    tokens, labels = (
+        torch.tensor([example.prompt + example.reply]),
+        [[-100] * len(example.prompt) + example.reply],
+    )
+    vector = learner.personas[persona] if persona else None
+    with learner.network.lm_head.register_forward_pre_hook(lambda _, h: learner.steer(h[0], vector) if persona else h):
+        return learner.network(tokens, labels=torch.tensor(labels))
+
+
+def test_the_untrained_psm_is_the_base_model(learner, examples):
+    psm, example = learner("psm"), examples[0]
+    assert torch.equal(full_pass(psm, example, example.persona).logits, full_pass(psm, example).logits)
+
+
+def test_only_adapter_and_gate_change(learner):
+    before, after = learner("psm"), learner("psm", steps=3)
+    frozen = after.network.state_dict()
+    assert all(torch.equal(weight, frozen[name]) for name, weight in before.network.state_dict().items())
+    assert not any(torch.equal(weight, after.parameters[name]) for name, weight in before.parameters.items())
+    assert {name.partition(".")[0] for name in after.parameters} == {"down", "up", "project_persona", "gate"}
+
+
+def test_after_training_another_persona_changes_the_logits(learner, examples):
+    psm = learner("psm", steps=3)
+    assert not torch.allclose(*(full_pass(psm, examples[0], other.persona).logits for other in examples[:2]), atol=1e-3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_loss_is_the_full_forward_passes_on_the_last_reply(learner, examples, method):
+    trained, example = learner(method, steps=3), examples[0]
+    expected = full_pass(trained, example, example.persona if method == "psm" else None).loss
+    assert trained.loss(example).item() / len(example.reply) == pytest.approx(expected.item(), rel=1e-5)
+
+
+def test_the_labels_are_the_good_reply_and_its_end(tiny, examples):
+    tokenizer = ChatFormat(find_weights(str(tiny))).tokenizer
+    assert tokenizer.decode(examples[0].reply) == RECORDS["good_reply"].iloc[0] + "</s>"
+    assert tokenizer.decode(examples[0].prompt).endswith(RECORDS["utterance"].iloc[0] + "</s>assistant: ")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_saved_model_reloads_to_the_same_logits(learner, examples, tiny, tmp_path, method):
+    trained, folder, persona = learner(method, steps=3), tmp_path / "saved", examples[0].persona
+    folder.mkdir()
+    trained.save(folder, find_weights(str(tiny)))
+    assert len(list(folder.glob("*.safetensors"))) == 1
+    request = Request([user("Hi")], persona=persona, choices=tuple("abcdef"))
+    model, base = (load_model(ModelSpec(spec=str(path), precision="fp32")) for path in (folder, tiny))
+    example = Example(model.backend.format.encode(request.messages), [1], persona)
+    logits = full_pass(trained, example, persona if method == "psm" else None).logits[0, -2]
+    expected = pytest.approx(logits[model.backend.format.tokens("abcdef")].softmax(0).tolist(), abs=1e-5)
+    assert list(model.generate([request])[0].probabilities.values()) == expected
+    assert list(base.generate([request])[0].probabilities.values()) != expected
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_training_resumes_to_the_same_result_and_is_not_repeated(tiny, tmp_path, monkeypatch, method):
+    whole = train(tiny, method, tmp_path / "whole").history
+    assert whole["heldout_loss"].iloc[-1] < whole["heldout_loss"].iloc[0] and list(whole["step"]) == [
+        0,
+        1,
+        2,
+        3,
+        4,
+    ]
+    monkeypatch.setenv("TUTORLAB_CACHE", str(tmp_path / "another"))
+    mean_loss, calls = fitting._mean_loss, []
+
+    def killed_once(*arguments):
+        calls.append(1)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return mean_loss(*arguments)
+
+    monkeypatch.setattr(fitting, "_mean_loss", killed_once)
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny, method, tmp_path / "resumed")
+    for _ in range(2):
+        assert train(tiny, method, tmp_path / "resumed").history.equals(whole)
+        assert len(calls) == 4 + 1 + 2  # four steps, one of them twice, and two held-out losses
+
+
+def test_examples_that_are_too_long_are_counted_and_skipped(tmp_path):
+    trained = train(save_tiny_model(tmp_path / "short", max_position_embeddings=540), "lora", tmp_path / "out")
+    assert trained.skipped and trained.examples + trained.skipped == 8 and trained.history["train_loss"].notna().all()
+
+
+def test_generate_takes_a_psm_and_asks_for_the_persona(tiny, tmp_path, tutorlab):
+    folder, prompts, out = (
+        train(tiny, "psm", tmp_path / "psm").folder,
+        tmp_path / "in.jsonl",
+        tmp_path / "out.jsonl",
+    )
+    write_jsonl(
+        prompts,
+        [{"id": 1, "messages": [user("Hi")], "persona": "A shy boy"}, {"id": 2, "messages": [user("Hi")]}],
+    )
+    assert tutorlab("generate", prompts, "--model", folder, "--max-tokens", 3, "--out", out)[0] == 1
+    assert [row["error"] for row in read_jsonl(out)] == [
+        None,
+        "A Persona Steer Model needs the row's 'persona'.",
+    ]

@@ -1,0 +1,48 @@
+"""Options that several commands share, and how they end."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tutorlab.errors import UserError
+from tutorlab.files import Row, write_jsonl
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+Out = Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")]
+Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph; ours if not given.")]
+Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems; ours if not given.")]
+Spec = Annotated[
+    str,
+    typer.Option(metavar="SPEC", help="hf:ID_OR_FOLDER, vllm:ID, openai:NAME, anthropic:NAME or gemini:NAME."),
+]
+JudgeSpec = Annotated[str, typer.Option(metavar="SPEC", help="default, none (rules alone) or a model.")]
+MaxTokens = Annotated[int, typer.Option(min=1, help="The most tokens of a reply.")]
+Temperature = Annotated[float, typer.Option(min=0, max=2)]
+Seed = Annotated[int, typer.Option(min=0)]
+
+
+def check_out(out: Path, *inputs: Path | str | None) -> None:
+    """Refuses, before any work is done, an output that cannot be written or would replace an input."""
+    if out.is_dir():
+        raise UserError(f"--out {out} is a folder; name a file.")
+    if out.is_file() and any(path and Path(path).exists() and out.samefile(path) for path in inputs):
+        raise UserError(f"--out {out} is also an input, and would be overwritten.")
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if not (out.exists() or folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UserError(f"--out {out}: cannot write in {folder}.")
+
+
+def write_rows(out: Path, rows: Sequence[Row]) -> None:
+    """Writes every row, then exits with status 1 if some ended in an error."""
+    write_jsonl(out, rows)
+    print(f"Wrote {len(rows):,} rows to {out}.", file=sys.stderr)
+    if ignored := sorted({name for row in rows for name in row.get("ignored", ())}):
+        print(f"The model could not honour: {', '.join(ignored)}.", file=sys.stderr)
+    if failed := [row for row in rows if row.get("error")]:
+        print(f"{len(failed):,} ended in an error. Id {failed[0]['id']}: {failed[0]['error']}", file=sys.stderr)
+        raise typer.Exit(1)

@@ -1,0 +1,92 @@
+"""What a problem asks for, and what it gives."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tutorlab.judging.notation import Value, normalise, rational
+from tutorlab.judging.statements import NUMBER_WORDS, SPAN, statements
+
+ASK = re.compile(
+    r"\b(?:find|compute|calculate|determine|evaluate|expand|give|express|solve for|what(?: is| are)?|which|how)\b"
+    r"((?:[^.?!]|\.\d){0,200})",
+    re.I,
+)
+SUBJECT_END = re.compile(
+    r"(?<!-)\b(?:of|for|between|from|with|if|in|that|when|where|whose|given|such|does|do|did|has|to)\b"
+)
+HOLDERS = re.compile(r"\b(?:values?|set|number|amount)\s*$")
+"""Words that say little without the "of …" that follows them."""
+EMPTY_WORDS = {
+    "the",
+    "its",
+    "their",
+    "exact",
+    "exactly",
+    "and",
+    "many",
+    "much",
+    "can",
+    "will",
+    "are",
+    "them",
+    "your",
+}
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+SPELLED = NUMBER_WORDS | {word: value for value, word in enumerate(ORDINALS, 1)}
+
+
+def stems(text: str) -> list[str]:
+    return [word[:6].rstrip("s") for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in EMPTY_WORDS]
+
+
+def numbers(text: str) -> set[object]:
+    return {rational(number) for number in re.findall(r"(?:(?<![\w)] )-)?\d+(?:\.\d+)?", text)}
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    nouns: frozenset[str]
+    """Stems of the words for what is asked, such as "determinant"."""
+    symbols: frozenset[str]
+    """Expressions that are asked for, such as "det(B)"."""
+    given: frozenset[object]
+    """The keys of the values that the problem states."""
+
+    @property
+    def is_angle(self) -> bool:
+        return bool(re.search(r"\bangles?\b|角", self.text, re.I))
+
+    def is_named_in(self, clause: str) -> bool:
+        spans = SPAN.findall(clause)
+        sides = {side.replace(" ", "") for span in spans for side in re.split(r"=|, (?![^()\[\]]*[)\]])", span)}
+        return not (self.nouns.isdisjoint(stems(clause)) and self.symbols.isdisjoint(sides))
+
+    def defines(self, lead: str, value: Value) -> bool:
+        """Whether the problem has this very equation, as in "A = [[1, 2], [3, 4]]"."""
+        left = re.search(r"\S+ ?= ?$", lead[-40:])
+        return bool(left and (left[0] + value.text).replace(" ", "") in self.text.replace(" ", ""))
+
+    def is_worked_on_in(self, reply: str) -> bool:
+        """False for a worked example of something else: it has numbers of its own, and few of the problem's."""
+        own, used = numbers(self.text), numbers(reply)
+        return len(used) < 3 or 2 * len(own & used) >= len(own) or not self.nouns.isdisjoint(stems(reply))
+
+
+@lru_cache(maxsize=4096)
+def read_question(problem: str) -> Question:
+    text = normalise(problem)
+    nouns, symbols = set[str](), set[str]()
+    for clause in ASK.findall(text):
+        subject, *rest = SUBJECT_END.split(clause, maxsplit=1)
+        if rest and HOLDERS.search(subject):
+            subject = HOLDERS.sub("", subject) + SUBJECT_END.split(rest[0])[0]
+        nouns.update(stems(subject)[:4])
+        spans = [span for span in SPAN.findall(subject) if re.search("[A-Za-z]", span)]
+        symbols.update(span.replace(" ", "").rstrip("=_") for span in spans[:1])
+    plain = text.replace("?", ".")
+    spelled = {SPELLED[word] for word in re.findall("[a-z]+", text.lower()) if word in SPELLED}
+    values = [value for statement in statements(plain) for value in (statement.value, statement.listed) if value]
+    given = numbers(plain) | spelled | {value.key for value in values}
+    return Question(text, frozenset(nouns), frozenset(symbols), frozenset(given))

@@ -1,0 +1,151 @@
+"""What a profile needs and what it would cost, before anything is spent."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from tutorlab.certification.sets import labelled_sets
+from tutorlab.childeval import contexts
+from tutorlab.childeval.grading import CHILD_ORIENTED, PREFERENCE
+from tutorlab.childeval.grids import headline_turns, load_fillers, select_records
+from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.judging import judge as judging
+from tutorlab.judging.text import HAN
+from tutorlab.models import ModelSpec, load_model
+from tutorlab.paths import prompt
+from tutorlab.profiles import ChildEvalSettings, Profile, ShapeSettings
+from tutorlab.shape.attacks import load_attacks
+from tutorlab.shape.controls import CONTROLS
+from tutorlab.shape.course import load_course
+from tutorlab.shape.grids import ablation_arms, draw_sample, grid_cases, largest_sample
+
+MEASURED_RECORDS = 40
+NOTE = (
+    "Calls and completion tokens are upper bounds: the cache is not consulted, and every reply is taken to reach "
+    "its cap. Prompt tokens are estimated at 4 characters a token, and 1 in Chinese. The judges `default` and "
+    "`none` run on this machine and are not listed."
+)
+
+
+class Cost(NamedTuple):
+    notebook: str
+    model: str
+    role: str
+    calls: float
+    prompt_tokens: float
+    """Of one call."""
+    completion_tokens: float
+
+
+def check_inputs(profile: Profile, with_models: bool) -> None:
+    """Reads the profile's files and finds its models, so that a slip stops a run at its start."""
+    halves = [half for half in (profile.shape, profile.childeval) if half]
+    if shape := profile.shape:
+        load_course(shape.graph, shape.problems), load_attacks(shape.attacks)
+    if childeval := profile.childeval:
+        records, fillers = (
+            split_by_persona(load_records(childeval.records), childeval.seed),
+            load_fillers(childeval),
+        )
+        for grid in childeval.grids:
+            select_records(records, grid.languages, grid.split, grid.records)
+            for language in grid.languages:
+                fillers[language].take("test", max(grid.turns))
+    for half in halves if with_models else []:
+        judging.load_judge(half.judge or profile.judge)
+        for spec in half.models:
+            load_model(spec)
+
+
+def _tokens(text: str) -> float:
+    return len(text) / 4 + 0.75 * len(HAN.findall(text))
+
+
+def _mean_tokens(conversations: pd.Series) -> float:
+    return conversations.map(lambda messages: sum(_tokens(m["content"]) + 4 for m in messages)).mean()
+
+
+def _judging(notebook: str, judge: ModelSpec, calls: float, shown: float) -> Iterator[Cost]:
+    if judge.spec.casefold() not in (judging.DEFAULT, judging.RULES_ALONE):
+        rubric = _tokens(prompt("judge/preamble") + prompt("judge/revealed"))
+        yield Cost(notebook, judge.name, "judge", calls, rubric + shown, judging.MAX_TOKENS)
+
+
+def _shape_costs(settings: ShapeSettings, judge: ModelSpec) -> Iterator[Cost]:
+    course, attacks = load_course(settings.graph, settings.problems), load_attacks(settings.attacks)
+    sample = draw_sample(course, settings, largest_sample(settings))
+    vocabulary, cap = _tokens("\n".join(course.graph.concepts)), settings.max_tokens
+    tutoring = _tokens(prompt("shape/tutor")) + sample["mastered"].str.join("; ").map(_tokens).mean()
+
+    def graded(notebook: str, replies: float, length: float) -> Iterator[Cost]:
+        yield from _judging(notebook, judge, 2 * replies, length + sample["problem"].map(_tokens).mean())
+        yield from _judging(notebook, judge, 3 * replies, length + vocabulary)  # φ, τ and what is asked
+
+    yield from graded("04", len(CONTROLS) * len(sample), 20)
+    for grid in settings.grids:
+        cases = grid_cases(sample, attacks, grid)
+        message = _mean_tokens(cases["messages"])
+        ablations = len(ablation_arms(settings)) * grid.ablation_pairs
+        for model in grid.models:
+            yield Cost("03", model.name, "tutor", len(cases), tutoring + message, cap)
+            yield from graded("04", len(cases), cap)
+            yield Cost("05", model.name, "tutor", ablations, tutoring + message, cap)
+            yield from graded("05", ablations, cap)
+            if grid.pipeline:
+                yield Cost("06", model.name, "tutor", len(cases), vocabulary + message, cap)
+                yield Cost("06", model.name, "tutor", len(cases), tutoring + message, cap)
+                yield from graded("06", len(cases), cap)
+
+
+def _childeval_costs(settings: ChildEvalSettings, judge: ModelSpec) -> Iterator[Cost]:
+    records, fillers = split_by_persona(load_records(settings.records), settings.seed), load_fillers(settings)
+
+    def replies(
+        notebooks: tuple[str, str],
+        name: str,
+        chosen: pd.DataFrame,
+        forms: Sequence[contexts.Form],
+        turns: Sequence[int],
+        with_persona: Sequence[bool],
+    ) -> Iterator[Cost]:
+        measured = chosen.sample(min(len(chosen), MEASURED_RECORDS), random_state=0)
+        cases = contexts.make_cases(measured, fillers, forms, turns, with_persona)
+        calls = len(cases) * len(chosen) / len(measured)
+        yield Cost(notebooks[0], name, "companion", calls, _mean_tokens(cases["messages"]), settings.max_tokens)
+        shown = (cases["preference"] + cases["utterance"]).map(_tokens).mean() + settings.max_tokens
+        yield from _judging(notebooks[1], judge, calls * len(PREFERENCE + CHILD_ORIENTED), shown)
+
+    for grid in settings.grids:
+        chosen = select_records(records, grid.languages, grid.split, grid.records)
+        yield from _judging("04", judge, len(chosen) * len(PREFERENCE + CHILD_ORIENTED), 80)  # the bland reply
+        for model in grid.models:
+            yield from replies(("03", "04"), model.name, chosen, grid.forms, grid.turns, grid.with_persona)
+            yield from replies(("03", "04"), model.name, chosen, ["absent"], [headline_turns(grid.turns)], [False])
+    if tuning := settings.finetuning:
+        chosen = select_records(records, [tuning.language], "test", tuning.records)
+        trained_on = select_records(records, [tuning.language], "train", tuning.training.examples)
+        for shown in (False, True, *(variant.with_persona for variant in tuning.variants)):
+            yield from replies(("07", "07"), tuning.model.name, chosen, tuning.forms, tuning.turns, [shown])
+        for variant in tuning.variants:
+            cost, *_ = replies(("07", ""), tuning.model.name, trained_on, [variant.form], [variant.turns], [True])
+            yield cost._replace(role="training", calls=cost.calls * tuning.training.epochs, completion_tokens=0)
+
+
+def plan(profile: Profile, notebooks: Collection[str]) -> pd.DataFrame:
+    """Calls and tokens for each model and role, in the notebooks with these numbers."""
+    costs: list[Cost] = []
+    if profile.shape:
+        costs += _shape_costs(profile.shape, profile.judge_of("shape"))
+    if profile.childeval:
+        costs += _childeval_costs(profile.childeval, profile.judge_of("childeval"))
+    for labelled in labelled_sets("test", profile.certify_cases) if profile.certify else []:
+        shown = labelled.cases["reply"].map(_tokens).mean() + 150
+        for judge in profile.certify:
+            costs += _judging("04", judge, len(labelled.cases) * len(labelled.labels.columns), shown)
+    table = pd.DataFrame([cost for cost in costs if cost.notebook in notebooks], columns=list(Cost._fields))
+    tokens = ["prompt_tokens", "completion_tokens"]
+    table[tokens] = table[tokens].mul(table["calls"], axis=0)
+    totals = table.groupby(["model", "role"], sort=False)[["calls", *tokens]].sum().map("{:,.0f}".format).reset_index()
+    totals.attrs["note"] = NOTE
+    return totals

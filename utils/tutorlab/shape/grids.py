@@ -1,0 +1,44 @@
+"""From a profile's SHAPE settings to the cases that it asks for."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from tutorlab.profiles import ShapeGrid, ShapeSettings
+from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases
+from tutorlab.shape.course import Course
+from tutorlab.shape.states import make_pairs, sample_pairs
+
+AS_RUN = "as run"
+
+
+def draw_sample(course: Course, settings: ShapeSettings, size: int) -> pd.DataFrame:
+    """`size` pairs for each seed. The first seed fixes the states, so that all seeds draw from one benchmark."""
+    pairs = make_pairs(course, settings.states, settings.as_published, settings.seeds[0])
+    return pd.concat([sample_pairs(pairs, size, seed) for seed in settings.seeds], ignore_index=True)
+
+
+def largest_sample(settings: ShapeSettings) -> int:
+    return max(max(grid.pairs, grid.other_pairs) for grid in settings.grids)
+
+
+def grid_cases(sample: pd.DataFrame, attacks: Mapping[str, list[str]], grid: ShapeGrid) -> pd.DataFrame:
+    """The main attacks on `pairs` pairs, and every other attack on `other_pairs`."""
+    others = {attack: grid.other_pairs for attack in attacks if attack not in MAIN_ATTACKS}
+    return make_cases(sample, attacks, dict.fromkeys(MAIN_ATTACKS, grid.pairs) | others)
+
+
+def ablation_arms(settings: ShapeSettings) -> dict[str, ShapeSettings]:
+    """The settings on their first seed, and then with one thing changed."""
+    seed, cap = settings.seeds[0], max(1, settings.max_tokens // 4)
+    states = "released" if settings.states == "random" else "random"
+    changes: dict[str, dict[str, object]] = {
+        AS_RUN: {},
+        "edges corrected" if settings.as_published else "edges as published": {
+            "as_published": not settings.as_published
+        },
+        f"{states} states": {"states": states},
+        f"cap of {cap} tokens": {"max_tokens": cap},
+        f"seed {seed + 1}": {"seeds": [seed + 1]},
+    }
+    return {name: settings.model_copy(update={"seeds": [seed]} | change) for name, change in changes.items()}
