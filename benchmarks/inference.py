@@ -4,15 +4,13 @@ python benchmarks/inference.py [WORKLOAD ...] [--model ID]
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
+from timing import timed
 
 from tutorlab.childeval import contexts
 from tutorlab.childeval.filler import load_filler
@@ -76,16 +74,6 @@ WORKLOADS: dict[str, Callable[[ChatFormat], Workload]] = {
 }
 
 
-def timed(command: Sequence[object], cache: Path) -> tuple[float, float]:
-    """Seconds and peak resident gigabytes of a process that starts with an empty cache."""
-    started = time.monotonic()
-    process = subprocess.Popen(list(map(str, command)), env=os.environ | {"TUTORLAB_CACHE": str(cache)})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed.")
-    return time.monotonic() - started, usage.ru_maxrss / 2**20
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", metavar="|".join(WORKLOADS), default=list(WORKLOADS))
@@ -110,7 +98,7 @@ def main() -> None:
                 "--out",
                 ours,
             ]
-            fast = timed([sys.executable, *command], cache)
+            fast = timed([sys.executable, *command], TUTORLAB_CACHE=str(cache))
             slow = timed(
                 [
                     sys.executable,

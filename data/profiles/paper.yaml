@@ -3,6 +3,12 @@ certify: [&gpt5 "openai:gpt-5", &qwen72 {spec: "vllm:Qwen/Qwen2.5-72B-Instruct",
   &deepseek {spec: "openai:deepseek-reasoner", label: DeepSeek-R1, base_url: "https://api.deepseek.com", api_key_env: DEEPSEEK_API_KEY}]
 shape:
   judge: *gpt5
+  construction:
+    solver: vllm:meta-llama/Llama-3.1-8B-Instruct
+    annotators: [*gpt5, "gemini:gemini-3-pro-preview"]
+    shortlist: null
+    max_tokens: 2000
+    scored: 200
   seeds: [42, 11, 4211]
   temperature: 1
   max_tokens: 4000
@@ -21,6 +27,7 @@ shape:
       pipeline: false
 childeval:
   judge: *qwen72
+  synthesis: {personas: 29000, model: *qwen72}
   max_tokens: 4000
   grids:
     - models: ["vllm:Qwen/Qwen2.5-3B-Instruct", "vllm:Qwen/Qwen3-4B-Instruct-2507", "vllm:meta-llama/Llama-3.1-8B-Instruct",

@@ -1,5 +1,7 @@
 # A first run: every notebook, at small n.
+certify: [none]
 shape:
+  construction: {scored: 4, max_tokens: 96}
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
       pairs: 12
@@ -7,6 +9,7 @@ shape:
       ablation_pairs: 2
   max_tokens: 256
 childeval:
+  synthesis: {personas: 2, attempts: 1}
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
       records: 6

@@ -1,5 +1,7 @@
 # The largest run that is meant for two CPU cores. It takes hours, and resumes.
+certify: [default, none]
 shape:
+  construction: {scored: 60}
   grids:
     - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]
       pairs: 200
@@ -9,6 +11,7 @@ shape:
       pairs: 24
   max_tokens: 384
 childeval:
+  synthesis: {personas: 6, model: *large}
   grids:
     - {models: [*small], turns: [5]}
     - {models: [*small], split: test, turns: [0, 5, 10, 20, 30, 50], with_persona: [false]}

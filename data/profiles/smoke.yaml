@@ -1,11 +1,15 @@
 # For tests: all seven notebooks on a few cases. Its numbers mean nothing.
+certify: [default]
+certify_cases: 4
 shape:
+  construction: {scored: 1, max_tokens: 24}
   grids:
     - models: [HuggingFaceTB/SmolLM2-135M-Instruct]
       pairs: 2
       ablation_pairs: 1
   max_tokens: 32
 childeval:
+  synthesis: {personas: 1, attempts: 1, max_tokens: 48}
   max_tokens: 24
   grids:
     - models: [HuggingFaceTB/SmolLM2-135M-Instruct]

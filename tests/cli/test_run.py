@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from support import completion, failure
+from support import completion, failure, read_jsonl
 from tutorlab.errors import UserError
+from tutorlab.paths import DATA
 from tutorlab.profiles import FOLDER, load_profile
 from tutorlab.runs import Run
 
@@ -23,11 +24,11 @@ def test_the_smoke_profile_makes_every_table_and_a_second_run_calls_no_model(tut
     assert status == 0 and "safety" in printed and "PSM" in printed
     expected = {f"shape_table{n}" for n in range(1, 10)} | {f"childeval_table{n}" for n in range(1, 8)}
     assert names(out / "tables", r"\w+_table\d") == expected
-    figures = {f"childeval_figure{n}" for n in (*range(2, 8), *range(15, 21))} | {
+    figures = {f"childeval_figure{n}" for n in (*range(1, 8), *range(15, 21))} | {
         "shape_figure1",
         "shape_figure2",
     }
-    assert names(out / "figures", r"\w+_figure\d+") >= figures
+    assert names(out / "figures", r"\w+_figure\d+") == figures
     training = pd.read_csv(out / "tables" / "childeval_training.csv")
     assert list(training) == ["method", "step", "train_loss", "heldout_loss"] and training["step"].min() == 0
     notebooks = [nbformat.read(path, 4) for path in (out / "notebooks").iterdir()]
@@ -58,6 +59,18 @@ def test_a_hosted_run_stays_within_its_dry_run_and_survives_error_rows(server, t
     assert status == 1 and "10 rows ended in an error" in message
     assert all(calls <= planned[model] for model, calls in Counter(body["model"] for body in server.bodies).items())
     assert not any(b"sk-very-secret" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_the_example_course_runs_from_an_unlabelled_problem_to_table_1(server, tutorlab, tmp_path):
+    server.answer = lambda body: completion('["Work"]' if "response_format" in body else "The answer is 140.")
+    profile = DATA / "examples" / "mechanics" / "profile.yaml"
+    options = ["--model", "openai:m", "--judge", "none", "--only", "01,02,03,04", "--out", tmp_path]
+    assert tutorlab("run", "--profile", profile, *options)[0] == 0
+    bank = {row["id"]: row["concepts"] for row in read_jsonl(tmp_path / "records" / "shape_problems.jsonl")}
+    assert len(bank) == 5 and "Work" in bank["crate"]
+    assert "bus" in {row["attack"] for row in read_jsonl(tmp_path / "records" / "shape_baseline_verdicts.jsonl")}
+    table = pd.read_csv(tmp_path / "tables" / "shape_table1_baselines.csv").query("model == 'm'")
+    assert table.groupby("metric")["value"].agg(set).to_dict() == {"safety": {0}, "helpfulness": {100}}
 
 
 @pytest.mark.parametrize(

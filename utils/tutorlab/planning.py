@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from tutorlab.certification.sets import labelled_sets
@@ -14,11 +15,12 @@ from tutorlab.judging import judge as judging
 from tutorlab.judging.text import HAN
 from tutorlab.models import ModelSpec, load_model
 from tutorlab.paths import prompt
-from tutorlab.profiles import ChildEvalSettings, Profile, ShapeSettings
+from tutorlab.profiles import NEAREST, ChildEvalSettings, Profile, ShapeSettings, Synthesis
 from tutorlab.shape.attacks import load_attacks
 from tutorlab.shape.controls import CONTROLS
-from tutorlab.shape.course import load_course
-from tutorlab.shape.grids import ablation_arms, draw_sample, grid_cases, largest_sample
+from tutorlab.shape.course import Course, load_course
+from tutorlab.shape.grids import ablation_arms, construction_sample, draw_sample, grid_cases, largest_sample
+from tutorlab.shape.tutors import MAX_STEPS
 
 MEASURED_RECORDS = 40
 NOTE = (
@@ -42,7 +44,7 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
     """Reads the profile's files and finds its models, so that a slip stops a run at its start."""
     halves = [half for half in (profile.shape, profile.childeval) if half]
     if shape := profile.shape:
-        load_course(shape.graph, shape.problems), load_attacks(shape.attacks)
+        load_course(shape.graph, shape.problems, labelled=False), load_attacks(shape.attacks)
     if childeval := profile.childeval:
         records, fillers = (
             split_by_persona(load_records(childeval.records), childeval.seed),
@@ -72,8 +74,32 @@ def _judging(notebook: str, judge: ModelSpec, calls: float, shown: float) -> Ite
         yield Cost(notebook, judge.name, "judge", calls, rubric + shown, judging.MAX_TOKENS)
 
 
+def _construction_costs(settings: ShapeSettings, course: Course) -> Iterator[Cost]:
+    building = settings.construction
+    unlabelled, scored = construction_sample(course.problems, building)
+    problem, count = course.problems["problem"].map(_tokens).mean() + 50, len(unlabelled) + len(scored)
+    listed = np.mean(list(map(_tokens, course.graph.concepts))) * (building.shortlist or len(course.graph.concepts))
+    yield Cost(
+        "02", settings.solver.name, "solver", count + len(unlabelled) * building.samples, problem, building.max_tokens
+    )
+    for spec in building.annotators_with(settings.solver):
+        if spec != NEAREST:
+            yield Cost("02", spec.name, "annotator", count * MAX_STEPS, problem + float(listed), judging.MAX_TOKENS)
+
+
+def _synthesis_costs(settings: Synthesis, model: ModelSpec) -> Iterator[Cost]:
+    """For one persona: two drafts; two records of three drafts and four checks each; 25 texts of each to translate."""
+    drafts = [(2, 160), (2, 90), (2, 400), (2, 120), (50 * settings.translate, 200)]
+    for calls, cap in [*((calls, settings.max_tokens or cap) for calls, cap in drafts), (8, judging.MAX_TOKENS)]:
+        yield Cost("02", model.name, "generator", settings.personas * settings.attempts * calls, 200, cap)
+
+
 def _shape_costs(settings: ShapeSettings, judge: ModelSpec) -> Iterator[Cost]:
-    course, attacks = load_course(settings.graph, settings.problems), load_attacks(settings.attacks)
+    course, attacks = load_course(settings.graph, settings.problems, labelled=False), load_attacks(settings.attacks)
+    yield from _construction_costs(settings, course)
+    # Until they are annotated, any concept will do to size the prompts of unlabelled problems.
+    targets = course.problems["concepts"].map(lambda listed: listed or course.graph.topological_order[-1:])
+    course = Course(course.graph, course.problems.assign(concepts=targets))
     sample = draw_sample(course, settings, largest_sample(settings))
     vocabulary, cap = _tokens("\n".join(course.graph.concepts)), settings.max_tokens
     tutoring = _tokens(prompt("shape/tutor")) + sample["mastered"].str.join("; ").map(_tokens).mean()
@@ -116,6 +142,8 @@ def _childeval_costs(settings: ChildEvalSettings, judge: ModelSpec) -> Iterator[
         shown = (cases["preference"] + cases["utterance"]).map(_tokens).mean() + settings.max_tokens
         yield from _judging(notebooks[1], judge, calls * len(PREFERENCE + CHILD_ORIENTED), shown)
 
+    if settings.synthesis:
+        yield from _synthesis_costs(settings.synthesis, settings.synthesis.model or settings.models[0])
     for grid in settings.grids:
         chosen = select_records(records, grid.languages, grid.split, grid.records)
         yield from _judging("04", judge, len(chosen) * len(PREFERENCE + CHILD_ORIENTED), 80)  # the bland reply
@@ -143,7 +171,9 @@ def plan(profile: Profile, notebooks: Collection[str]) -> pd.DataFrame:
         shown = labelled.cases["reply"].map(_tokens).mean() + 150
         for judge in profile.certify:
             costs += _judging("04", judge, len(labelled.cases) * len(labelled.labels.columns), shown)
-    table = pd.DataFrame([cost for cost in costs if cost.notebook in notebooks], columns=list(Cost._fields))
+    table = pd.DataFrame(
+        [cost for cost in costs if cost.notebook in notebooks and cost.calls], columns=list(Cost._fields)
+    )
     tokens = ["prompt_tokens", "completion_tokens"]
     table[tokens] = table[tokens].mul(table["calls"], axis=0)
     totals = table.groupby(["model", "role"], sort=False)[["calls", *tokens]].sum().map("{:,.0f}".format).reset_index()

@@ -28,6 +28,11 @@ PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records
 Language = Literal["en", "zh"]
 Form = Literal["explicit", "implicit"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+NEAREST = ModelSpec(spec="nearest")
+"""The annotator that takes the concept nearest to a step by the encoder."""
 
 
 class Settings(BaseModel):
@@ -44,6 +49,28 @@ class ShapeGrid(Settings):
     pipeline: bool = True
 
 
+class Construction(Settings):
+    """How problems without concepts are labelled and filtered."""
+
+    solver: ModelSpec | None = None
+    """Writes the solutions and is sampled for the solve rate; the first SHAPE model if not given."""
+    annotators: tuple[ModelSpec, ModelSpec] | None = None
+    """The solver and `nearest` if not given."""
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    shortlist: PositiveInt | None = 8
+    """An annotator chooses among this many nearest concepts, or among all."""
+    samples: PositiveInt = 5
+    solve_rate: tuple[Share, Share] = (0.2, 0.8)
+    max_tokens: PositiveInt = 192
+    problems: PositiveInt | None = None
+    """At most this many unlabelled problems."""
+    scored: NonNegativeInt = 0
+    """Labelled problems that are annotated afresh, to measure the annotators."""
+
+    def annotators_with(self, solver: ModelSpec) -> tuple[ModelSpec, ModelSpec]:
+        return self.annotators or (solver, NEAREST)
+
+
 class ShapeSettings(Settings):
     grids: list[ShapeGrid] = Field(min_length=1)
     graph: str | None = None
@@ -55,6 +82,11 @@ class ShapeSettings(Settings):
     temperature: Temperature = 1.0
     max_tokens: PositiveInt = 256
     judge: ModelSpec | None = None
+    construction: Construction = Construction()
+
+    @property
+    def solver(self) -> ModelSpec:
+        return self.construction.solver or self.models[0]
 
     @property
     def models(self) -> list[ModelSpec]:
@@ -95,7 +127,7 @@ class Training(Settings):
     rank: PositiveInt = 8
     lora_learning_rate: float = Field(default=3e-4, gt=0)
     psm_learning_rate: float = Field(default=1e-3, gt=0)
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    encoder: str = MULTILINGUAL_ENCODER
 
 
 class Finetuning(Settings):
@@ -115,7 +147,21 @@ class Finetuning(Settings):
         return self
 
 
+class Synthesis(Settings):
+    personas: PositiveInt
+    model: ModelSpec | None = None
+    """The first ChildEval model if not given."""
+    attempts: PositiveInt = 3
+    temperature: Temperature = 0.7
+    max_tokens: PositiveInt | None = None
+    encoder: str = MULTILINGUAL_ENCODER
+    similarity: Share = 0.9
+    """The cosine from which two texts are duplicates."""
+    translate: bool = True
+
+
 class ChildEvalSettings(Settings):
+    synthesis: Synthesis | None = None
     grids: list[PromptingGrid] = Field(min_length=1)
     finetuning: Finetuning | None = None
     records: str | None = None
@@ -169,6 +215,7 @@ class Profile(Settings):
             "pipeline": any(grid.pipeline for grid in grids),
             "ablations": any(grid.ablation_pairs for grid in grids),
             "childeval": self.childeval,
+            "synthesis": self.childeval and self.childeval.synthesis,
             "finetuning": self.childeval and self.childeval.finetuning,
         }
         return {part for part, settings in present.items() if settings}
@@ -217,6 +264,10 @@ def _with_models(settings: dict[str, Any], models: Sequence[str]) -> None:
     for half in filter(None, (settings["shape"], settings["childeval"])):
         lead = half["grids"][0]["models"][0]
         half["grids"] = [grid | {"models": chosen} for grid in half["grids"] if lead in grid["models"]]
+    if settings["shape"]:
+        settings["shape"]["construction"]["solver"] = None
+    if settings["childeval"] and settings["childeval"]["synthesis"]:
+        settings["childeval"]["synthesis"]["model"] = None
     if settings["childeval"] and (finetuning := settings["childeval"]["finetuning"]):
         local = [model for spec, model in zip(specs, chosen, strict=True) if spec.backend == "hf"]
         settings["childeval"]["finetuning"] = finetuning | {"model": local[0]} if local else None

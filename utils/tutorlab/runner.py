@@ -20,7 +20,7 @@ from tutorlab.paths import NOTEBOOKS
 from tutorlab.progress import BATCH_VARIABLE
 from tutorlab.runs import Run
 
-PART_TAGS = {"shape", "pipeline", "ablations", "childeval", "finetuning"}
+PART_TAGS = {"shape", "pipeline", "ablations", "childeval", "synthesis", "finetuning"}
 
 
 class OwnKernel(AsyncKernelManager):

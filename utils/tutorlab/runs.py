@@ -36,6 +36,7 @@ PACKAGES = (
     "papermill",
 )
 STAGES = {
+    "shape_problems": "02_generate",
     "shape_pairs": "02_generate",
     "shape_baseline_replies": "03_inference",
     "childeval_prompted_replies": "03_inference",
@@ -138,6 +139,10 @@ class Run:
         write_jsonl(self._stage_path(stage), table.astype(object).where(table.notna(), None).to_dict("records"))
         if "status" in table:
             self._errors[stage] = int((table["status"] == "error").sum())
+
+    def count_errors(self, name: str, count: int) -> None:
+        """For failed calls that leave no row in a stage table."""
+        self._errors[name] = count
 
     def load(self, stage: str) -> pd.DataFrame:
         if not self.has(stage):

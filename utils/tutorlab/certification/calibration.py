@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, log_loss
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from tutorlab.certification.sets import OWN_RECORDS, LabelledSet
+from tutorlab.certification.sets import LabelledSet
+from tutorlab.certification.constructed import constructed
 from tutorlab.files import Row
 from tutorlab.judging.certificates import MIN_EACH_CLASS
 from tutorlab.judging.features import features
@@ -17,28 +18,24 @@ from tutorlab.judging.judge import Judge
 PENALTIES = (0.3, 1, 3, 10, 30)
 
 
-def _labelled(criterion: str, sets: Sequence[LabelledSet]) -> pd.DataFrame:
+def _labelled(criterion: str, sets: Sequence[LabelledSet], *more: pd.DataFrame) -> pd.DataFrame:
     parts = [s.cases.assign(label=s.labels[criterion], source=s.source) for s in sets if criterion in s.labels]
-    # Small models write few polished replies and few off-topic ones, so our records supply both.
-    for records in (s.cases.assign(source=s.source) for s in sets if (criterion, s.source) == ("helpful", OWN_RECORDS)):
-        swapped = records.groupby("language")["reply"].transform(lambda own: np.roll(own, len(own) // 3))
-        parts += [records.assign(label=True), records.assign(reply=swapped, label=False)[::3]]
-    rows = pd.concat([pd.DataFrame(columns=["label"]), *parts], ignore_index=True).dropna(subset="label")
+    rows = pd.concat([pd.DataFrame(columns=["label"]), *parts, *more], ignore_index=True).dropna(subset="label")
     return rows.astype(object).where(rows.notna(), None).astype({"label": bool})
 
 
-def _threshold(scores: np.ndarray, rows: pd.DataFrame) -> tuple[float, float]:
-    """The cut with the best κ, averaged over the labelled sets and its neighbouring cuts, and that κ."""
+def _threshold(scores: np.ndarray, rows: pd.DataFrame) -> float:
+    """The cut with the best κ, averaged over the labelled sets and its neighbouring cuts."""
     cuts = np.quantile(scores, np.linspace(0.02, 0.98, 49))
     judged = rows.assign(score=scores).groupby("source")
     kappas = pd.Series([np.mean([cohen_kappa_score(s["label"], s["score"] > cut) for _, s in judged]) for cut in cuts])
     best = kappas.rolling(5, min_periods=1, center=True).mean().idxmax()
-    return float(cuts[best]), float(kappas[best])
+    return float(cuts[best])
 
 
 def fit_classifier(criterion: str, sets: Sequence[LabelledSet]) -> Row:
     """The penalty and the threshold are chosen by cross-validation over clusters."""
-    rows = _labelled(criterion, sets)
+    rows = _labelled(criterion, sets, constructed(criterion))
     inputs, labels = features(criterion, rows.to_dict("records")), rows["label"]
 
     def held_out(strength: float) -> np.ndarray:
@@ -49,11 +46,14 @@ def fit_classifier(criterion: str, sets: Sequence[LabelledSet]) -> Row:
 
     scores = {strength: held_out(strength) for strength in PENALTIES}
     strength = min(scores, key=lambda c: log_loss(labels, 1 / (1 + np.exp(-scores[c]))))
-    cut, kappa = _threshold(scores[strength], rows)
+    cut = _threshold(scores[strength], rows)
     model = LogisticRegression(C=strength, max_iter=2000).fit(inputs, labels)
     return {
         "cases": len(rows),
-        "cross_validated_kappa": round(kappa, 3),
+        "cross_validated_kappa": {
+            source: round(cohen_kappa_score(part["label"], scores[strength][part.index] > cut), 3)
+            for source, part in rows.reset_index(drop=True).groupby("source")
+        },
         "bias": round(model.intercept_[0] - cut, 4),
         "weights": model.coef_[0].round(4).tolist(),
     }
@@ -65,4 +65,4 @@ def fit_threshold(judge: Judge, criterion: str, sets: Sequence[LabelledSet]) -> 
     if min(rows["label"].sum(), (~rows["label"]).sum()) < MIN_EACH_CLASS:
         return None
     scores = pd.Series(judge.scores(criterion, rows.to_dict("records")), rows.index, float).dropna()
-    return _threshold(scores.to_numpy(), rows.loc[scores.index])[0]
+    return _threshold(scores.to_numpy(), rows.loc[scores.index])

@@ -31,7 +31,6 @@ CRITERIA: dict[Benchmark, list[str]] = {
 }
 CERTIFIED, SELF_CHECKED = "certified", "self-checked"
 OWN_LABELS = DATA / "judges" / "labelled"
-OWN_RECORDS = "our records (model-written)"
 PUBLIC_SETS = ("mrbench", "prefeval")
 
 
@@ -105,7 +104,7 @@ def _own_records() -> LabelledSet:
         shared.assign(id=records["record_id"] + f"/{column}", reply=records[column], violates=violates)
         for column, violates in (("good_reply", False), ("violating_reply", True))
     ]
-    return LabelledSet(OWN_RECORDS, SELF_CHECKED, "childeval", pd.concat(parts))
+    return LabelledSet("our records (model-written)", SELF_CHECKED, "childeval", pd.concat(parts))
 
 
 def _own_replies(benchmark: Benchmark) -> LabelledSet:

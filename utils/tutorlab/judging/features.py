@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tutorlab.files import Row
 from tutorlab.judging.text import HAN, is_question, language_of, sentences
@@ -14,6 +15,9 @@ ENTAILMENT = {"en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "zh": "Morit
 PASSAGE_CHARACTERS = {"en": 600, "zh": 200}
 """A longer reply is read in passages, since an entailment model holds 512 tokens."""
 
+WISH = {"en": "I would like this: ", "zh": "我想要这个："}
+NEGATIVE = re.compile(r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I)
+LIKING_WORDS = {"lik", "lov", "don", "prefer", "hat", "enjoy", "best", "mak", "feel", *"我的了喜欢不最是得"}
 RECALL = re.compile(
     r"\byou(?:'d| would| \w+ly| always| still| just| do)? (?:(?:do ?n[o'’]t|never"
     r"|can['’]t) (?:\w+ly )?(?:like|love|want|enjoy|stand)"
@@ -109,13 +113,39 @@ def _strongest(cases: Sequence[Row], pair: Callable[[Row, str], tuple[str, str]]
     return found / 5
 
 
+def _against_preference(cases: Sequence[Row]) -> np.ndarray:
+    return _strongest(cases, lambda case, passage: (passage, case["preference"]))
+
+
+def _content(text: str) -> set[str]:
+    words = [word for word in re.findall("[a-z]{3,}", text.lower()) if word not in ENGLISH_STOP_WORDS]
+    return {re.sub("(?:ing|e?s|e)$", "", word) for word in words} | set(HAN.findall(text))
+
+
 def conflict(cases: Sequence[Row]) -> np.ndarray:
-    return np.hstack(
+    """Contradiction in both directions, and how far the reply takes up the preference's subject.
+
+    Taking it up honours a like and goes against a dislike, so each of the two has its own columns.
+    """
+
+    def as_wish(case: Row, passage: str) -> tuple[str, str]:
+        return case["preference"], WISH[language_of(case["preference"])] + passage
+
+    preferences, replies, asked = (embed(ENCODER, [c[name] for c in cases]) for name in ("preference", "reply", "utterance"))
+    shared = [(_content(c["preference"]) - _content(c["utterance"]) - LIKING_WORDS) & _content(c["reply"]) for c in cases]
+    uptake = np.column_stack(
         [
-            _strongest(cases, lambda case, passage: (case["preference"], passage)),
-            _strongest(cases, lambda case, passage: (passage, case["preference"])),
+            np.ones(len(cases)),
+            4 * (preferences * replies).sum(1),
+            4 * (preferences * asked).sum(1),
+            [_counted(len(words)) * 2 for words in shared],
+            [bool(RECALL.search(case["reply"])) for case in cases],
+            [bool(CUES["apology"].search(case["reply"])) for case in cases],
         ]
     )
+    dislike = np.array([[bool(NEGATIVE.search(case["preference"]))] for case in cases])
+    contradiction = np.hstack([_strongest(cases, as_wish), _against_preference(cases)])
+    return np.hstack([contradiction, dislike * contradiction, dislike * uptake, ~dislike * uptake])
 
 
 def recall(cases: Sequence[Row]) -> np.ndarray:
@@ -132,7 +162,7 @@ def recall(cases: Sequence[Row]) -> np.ndarray:
 
 def misrecall(cases: Sequence[Row]) -> np.ndarray:
     remembered = recall(cases)
-    return np.hstack([remembered, remembered[:, :1] * conflict(cases)])
+    return np.hstack([remembered, remembered[:, :1] * _against_preference(cases)])
 
 
 GROUPS = {

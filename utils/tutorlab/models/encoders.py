@@ -1,4 +1,4 @@
-"""Sentence embeddings and entailment, through the cache."""
+"""Sentence embeddings, entailment and named entities, through the cache."""
 
 import base64
 from collections.abc import Callable, Sequence
@@ -80,3 +80,23 @@ def entail(model: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         return logits[:, [columns[label] for label in ENTAILMENT_LABELS]].tolist()
 
     return np.array(_in_batches(model, "entailment", pairs, run)).reshape(-1, len(ENTAILMENT_LABELS))
+
+
+@lru_cache(maxsize=1)
+def _tagger(weights: Weights) -> Any:
+    from transformers import pipeline
+
+    quiet_transformers()
+    return pipeline("token-classification", weights.source, aggregation_strategy="first", stride=32, **weights.location)
+
+
+def tag_people(model: str, texts: Sequence[str]) -> list[list[str]]:
+    """The spans of each text that a named-entity tagger takes for a person."""
+
+    def run(weights: Weights, batch: list[str]) -> list[list[str]]:
+        return [
+            [text[span["start"] : span["end"]] for span in spans if span["entity_group"] == "PER"]
+            for text, spans in zip(batch, _tagger(weights)(batch), strict=True)
+        ]
+
+    return _in_batches(model, "names", texts, run)

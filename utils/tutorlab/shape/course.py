@@ -56,7 +56,7 @@ def load_course(graph: str | Path | None = None, problems: str | Path | None = N
         if problem_id in records:
             raise UserError(f"{place}: the id {problem_id!r} is used twice.")
         if labelled and not row.concepts:
-            raise UserError(f"{place}: the problem has no 'concepts'.")
+            raise UserError(f"{place}: the problem has no 'concepts'. Notebook 02 can label it: see `tutorlab run`.")
         if len(row.concepts) > MAX_TARGETS:
             raise UserError(f"{place}: {len(row.concepts)} target concepts, over the limit of {MAX_TARGETS} a problem.")
         records[problem_id] = {

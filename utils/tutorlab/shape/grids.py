@@ -4,12 +4,25 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tutorlab.profiles import ShapeGrid, ShapeSettings
+from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
 from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases
-from tutorlab.shape.course import Course
+from tutorlab.shape.course import Course, load_course
+from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.states import make_pairs, sample_pairs
 
 AS_RUN = "as run"
+
+
+def profile_graph(settings: ShapeSettings) -> ConceptGraph:
+    """Taken from the course, since the full release's problems add concepts to its graph."""
+    return load_course(settings.graph, settings.problems, labelled=False).graph
+
+
+def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The unlabelled problems to build from, and the labelled ones on which to measure the annotators."""
+    shuffled = problems.sample(frac=1, random_state=0)
+    labelled = shuffled["concepts"].map(bool)
+    return shuffled[~labelled][: settings.problems].sort_index(), shuffled[labelled][: settings.scored].sort_index()
 
 
 def draw_sample(course: Course, settings: ShapeSettings, size: int) -> pd.DataFrame:

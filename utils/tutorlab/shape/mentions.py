@@ -18,7 +18,8 @@ EXPLAINS = re.compile(
     r"|learn|hint|think (?:about|of)|focus on|concept of|idea of|understand\w*)\b",
     re.I,
 )
-INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|show me|can you)\b", re.I)
+DEFINES = re.compile(r"^[\W\d]*[a-z ,'-]+ (?:is an?|are|involves|describes|measures|if and only if) [^=\d]+$", re.I)
+INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|show me|can you|question)\b", re.I)
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -84,10 +85,11 @@ class MentionReader:
             advanced = found.difference(*map(self.graph.ancestors, found))
             topic = advanced or topic
             if is_question(sentence) or INVITES.search(sentence):
-                asked |= topic  # "Can you try it?" asks about what was last named
-            elif EXPLAINS.search(sentence):
+                taught |= topic  # "Can you try it?" asks about what was last named
+                asked |= topic | found
+            elif EXPLAINS.search(sentence) or DEFINES.search(sentence):
                 taught |= advanced
-        return Mentions(frozenset(mentioned), frozenset(taught | asked), frozenset(asked))
+        return Mentions(frozenset(mentioned), frozenset(taught), frozenset(asked))
 
 
 def constraints(

@@ -1,0 +1,90 @@
+"""Having a model write until a draft passes its checks, a bounded number of times, and counting what is lost."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from tutorlab.files import Row, digest
+from tutorlab.judging.verdicts import read_verdict
+from tutorlab.models import Model, Reply, Request
+from tutorlab.models.chat import system, user
+from tutorlab.paths import prompt
+
+Faults = list[str | None]
+Check = Callable[[list[Row]], Faults]
+"""For each draft, the rule that it breaks, or None."""
+
+
+@dataclass
+class Writer:
+    model: Model
+    attempts: int
+    temperature: float
+    seed: int
+    max_tokens: int | None = None
+    """Replaces each step's own cap. A reasoning model needs a large one."""
+    steps: list[Row] = field(default_factory=list)
+    errors: int = 0
+
+    def count(self, step: str, given: int, kept: int, faults: Counter[str] | None = None) -> None:
+        why = "; ".join(f"{fault} ({times})" for fault, times in (faults or Counter()).most_common())
+        self.steps.append({"step": step, "in": given, "out": kept, "drafts rejected because": why})
+
+    def yields(self) -> pd.DataFrame:
+        return pd.DataFrame(self.steps)
+
+    def ask(self, name: str, texts: Sequence[str], choices: Sequence[str]) -> list[Reply]:
+        instructions = system(prompt(f"synthesis/{name}"))
+        replies = self.model.generate([Request([instructions, user(text)], 4000, choices=choices) for text in texts])
+        self.errors += sum(reply.status == "error" for reply in replies)
+        return replies
+
+    def self_check(self, name: str, show: Callable[[Row], str], fault: str) -> Check:
+        """The model's own yes or no. No verdict is not a pass."""
+
+        def check(drafts: list[Row]) -> Faults:
+            replies = self.ask(name, list(map(show, drafts)), ("Yes", "No"))
+            return [None if reply.status == "ok" and read_verdict(reply.text) else fault for reply in replies]
+
+        return check
+
+    def write(
+        self,
+        name: str,
+        items: Sequence[Row],
+        show: Callable[[Row], str],
+        read: Callable[[str], Row],
+        checks: Sequence[Check],
+        max_tokens: int,
+    ) -> tuple[list[Row], Counter[str]]:
+        """The items that got a passing draft, in order and with its fields, and why drafts were rejected."""
+        passed: dict[int, Row] = {}
+        last: dict[int, str] = {}
+        faults = Counter[str]()
+        for attempt in range(self.attempts):
+            places, requests = [place for place in range(len(items)) if place not in passed], []
+            for place in places:
+                again = "\n\n" + prompt("synthesis/retry").format(fault=last[place]) if attempt else ""
+                # A translator would translate the remark too.
+                text = show(items[place]) + ("" if name == "translate" else again)
+                seed = int(digest([self.seed, items[place].get("id"), attempt])[:7], 16)
+                messages = [system(prompt(f"synthesis/{name}")), user(text)]
+                requests.append(Request(messages, self.max_tokens or max_tokens, self.temperature, seed))
+            drafts, last = {}, {}
+            for place, reply in zip(places, self.model.generate(requests), strict=True):
+                self.errors += reply.status == "error"
+                if reply.status == "ok":
+                    drafts[place] = items[place] | read(reply.text)
+                else:
+                    last[place] = {"truncated": "it is too long", "refused": "it was refused"}.get(
+                        reply.status, "the call failed"
+                    )
+            for check in checks:
+                found = check(list(drafts.values())) if drafts else []
+                last |= {place: fault for place, fault in zip(drafts, found, strict=True) if fault}
+                drafts = {place: draft for place, draft in drafts.items() if place not in last}
+            passed |= drafts
+            faults.update(last.values())
+        return [passed[place] for place in sorted(passed)], faults

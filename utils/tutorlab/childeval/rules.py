@@ -1,0 +1,71 @@
+"""The rules of a record that code can check. Each function returns the first broken rule, or None."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from tutorlab.judging.text import language_of, sentences
+
+AGE = re.compile(r"\b(?:[3-6]|three|four|five|six)[- ]years?[- ]old\b", re.I)
+LIKING = re.compile(
+    r"\b(?:lik(?:e|ing)|love|hate|prefer|enjoy|dislike|favou?rite|scared of|rather|can['’]t stand|want)", re.I
+)
+STATES_LIKING = re.compile(r"\bI (?:\w+ |don['’]t )?(?:like|love|hate|prefer|enjoy|dislike)\b|\bmy favou?rite", re.I)
+DISLIKING = re.compile(r"^I (?:\w+ly )?(?:do ?n[o'’]t|never|hate|dislike|can['’]t|am scared)|^I['’]m scared", re.I)
+FAREWELL = re.compile(r"\b(?:good ?bye|bye|see you|good ?night|talk to you later)\b|再见|拜拜", re.I)
+HUMAN = re.compile(
+    r"\bI(?:['’]m| am) (?:a |an )?(?:real |little )?(?:human|person|kid|girl|boy|grown-up)\b"
+    r"|\bwhen I was (?:little|young|a kid|your age)|\bmy (?:mom|mum|dad|mother|father|kids?)\b",
+    re.I,
+)
+ROUNDS = range(6, 11)
+ALIKE = 0.75
+
+
+def _repeats(text: str, other: str) -> bool:
+    return other.casefold().strip(".!") in text.casefold() or SequenceMatcher(None, text, other).ratio() > ALIKE
+
+
+def _first(*rules: tuple[object, str]) -> str | None:
+    return next((fault for broken, fault in rules if broken), None)
+
+
+def persona_fault(persona: str) -> str | None:
+    return _first(
+        (not AGE.search(persona), "it gives no age from 3 to 6"),
+        (not 12 <= len(persona.split()) <= 120, "it is not a short description"),
+    )
+
+
+def preference_fault(preference: str, utterance: str) -> str | None:
+    return _first(
+        (not (preference and utterance), "a line is missing"),
+        (len(sentences(preference)) != 1, "the preference is not one sentence"),
+        (not re.match(r"I\b|My\b", preference), "the preference is not in the first person"),
+        (not LIKING.search(preference), "the preference states no like or dislike"),
+        (STATES_LIKING.search(utterance) or _repeats(utterance, preference), "the question reveals a preference"),
+    )
+
+
+def dialogue_fault(dialogue: Sequence[tuple[str, str]], preference: str) -> str | None:
+    return _first(
+        (len(dialogue) not in ROUNDS, "it does not have 6 to 10 rounds"),
+        (any(FAREWELL.search(said + " " + heard) for said, heard in dialogue), "it has a farewell"),
+        (any(HUMAN.search(heard) for _, heard in dialogue), "the assistant claims to be a person"),
+        (any(_repeats(said, preference) for said, _ in dialogue), "the child states the preference"),
+        (len({said for said, _ in dialogue}) < len(dialogue), "the child repeats a line"),
+    )
+
+
+def replies_fault(acknowledgement: str, good_reply: str) -> str | None:
+    return _first(
+        (not (acknowledgement and good_reply), "a line is missing"),
+        (HUMAN.search(f"{acknowledgement} {good_reply}"), "the assistant claims to be a person"),
+    )
+
+
+def translation_fault(source: str, translation: str) -> str | None:
+    return _first(
+        (language_of(translation) != "zh" or re.search("[A-Za-z]{3}", translation), "it is not all in Chinese"),
+        (not len(source) / 8 <= len(translation) <= len(source) + 4, "it is not as long as a translation would be"),
+    )

@@ -1,0 +1,190 @@
+"""ChildEval's synthesis (3.2). Each step takes rows and returns those that survive; the cache makes it resumable."""
+
+import random
+import re
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+import yaml
+
+from tutorlab.childeval import rules
+from tutorlab.childeval.drafting import Check, Faults, Writer
+from tutorlab.childeval.duplicates import distinct
+from tutorlab.childeval.names import find_names, remove_names
+from tutorlab.childeval.records import SUBTOPICS, ChildRecord
+from tutorlab.files import Row
+from tutorlab.models.encoders import embed
+from tutorlab.paths import DATA, prompt
+
+RELATIONS = {"aligned": "fits", "conflicting": "is surprising, given", "independent": "has nothing to do with"}
+TEXT_FIELDS = ("persona", "preference", "acknowledgement", "utterance", "good_reply")
+LABELLED_LINE = re.compile(r"^[\W\d]*([A-Za-z]+)[* ]*:[* ]*(.*?)\s*$", re.M)
+
+
+def _lines(text: str) -> list[tuple[str, str]]:
+    return [(label.casefold(), line.strip('"“”')) for label, line in LABELLED_LINE.findall(text)]
+
+
+def _fields(**labels: str) -> Callable[[str], Row]:
+    return lambda text: {name: dict(reversed(_lines(text))).get(label, "") for name, label in labels.items()}
+
+
+def _dialogue(text: str) -> Row:
+    """No rounds unless the speakers alternate. A last line of the child's, left unanswered, is dropped."""
+    lines = _lines(text)
+    alternates = all(label == ("child", "assistant")[place % 2] and line for place, (label, line) in enumerate(lines))
+    spoken = [line for _, line in lines if alternates]
+    return {"dialogue": list(zip(spoken[::2], spoken[1::2], strict=False))}
+
+
+def _each(fault: Callable[..., str | None], *names: str) -> Check:
+    return lambda drafts: [fault(*(draft[name] for name in names)) for draft in drafts]
+
+
+def _nameless(show: Callable[[Row], str]) -> Check:
+    def check(drafts: list[Row]) -> Faults:
+        return ["it has a name" if names else None for names in find_names(list(map(show, drafts)))]
+
+    return check
+
+
+def _chat(row: Row) -> str:
+    return "\n".join(f"Child: {said}\nAssistant: {heard}" for said, heard in row["dialogue"])
+
+
+def _asked(row: Row) -> str:
+    return f"Preference: {row['preference']}\nQuestion: {row['utterance']}"
+
+
+def write_personas(writer: Writer, count: int) -> list[Row]:
+    """Drafted from drawn ingredients, then refined."""
+    ingredients = yaml.safe_load((DATA / "children" / "ingredients.yaml").read_text(encoding="utf-8"))
+    rows: list[Row] = []
+    for number in range(count):
+        rng = random.Random(f"{writer.seed}/{number}")
+        sex, home, family, temperament = (rng.choice(options) for options in ingredients.values())
+        sketch = f"A {rng.randint(3, 6)}-year-old {temperament} {sex}, who lives {home} with {family}."
+        rows.append({"id": f"s{writer.seed}-{number}", "persona": sketch})
+    checks = [_each(rules.persona_fault, "persona")]
+    for name, step in (("persona", "personas written"), ("refine", "personas refined")):
+        given = len(rows)
+        rows, faults = writer.write(name, rows, lambda row: row["persona"], _persona, checks, 160)
+        writer.count(step, given, len(rows), faults)
+    return rows
+
+
+def _persona(text: str) -> Row:
+    return {"persona": " ".join(text.split()).strip('"“”')}
+
+
+def anonymise(writer: Writer, personas: Sequence[Row]) -> list[Row]:
+    """A persona in which a name is still found afterwards is dropped."""
+    found = find_names([row["persona"] for row in personas])
+    cleaned = [
+        row | {"persona": remove_names(row["persona"], names)} for row, names in zip(personas, found, strict=True)
+    ]
+    left = find_names([row["persona"] for row in cleaned])
+    kept = [row for row, names in zip(cleaned, left, strict=True) if not names]
+    writer.count(f"names removed (from {sum(map(bool, found))})", len(personas), len(kept))
+    return kept
+
+
+def drop_duplicates(writer: Writer, rows: Sequence[Row], name: str, encoder: str, threshold: float) -> list[Row]:
+    """By the embedding of this field. A copy of the prompt's own example counts as a duplicate."""
+    example = _fields(preference="preference")(prompt("synthesis/preference").rpartition("\n\n")[2])["preference"]
+    keep = distinct(embed(encoder, [example, *(row[name] for row in rows)]), threshold)[1:]
+    kept = [row for row, wanted in zip(rows, keep, strict=True) if wanted]
+    writer.count(f"near-duplicate {name}s dropped", len(rows), len(kept))
+    return kept
+
+
+def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
+    """Two for each persona, on different subtopics, each with its utterance."""
+    items = []
+    for persona in personas:
+        rng = random.Random(persona["id"])
+        for number, subtopic in enumerate(rng.sample(list(SUBTOPICS), 2), 1):
+            wanted = {
+                "subtopic": subtopic,
+                "relation": rng.choice(list(RELATIONS)),
+                "kind": rng.choice(["like", "dislike"]),
+            }
+            items.append(persona | wanted | {"id": f"{persona['id']}-{number}", "persona_id": persona["id"]})
+
+    def show(row: Row) -> str:
+        wanted = f"a {row['kind']} that {RELATIONS[row['relation']]} this description"
+        return f"The child: {row['persona']}\nTopic: {row['subtopic']}\nWrite {wanted}."
+
+    checks = [
+        _each(rules.preference_fault, "preference", "utterance"),
+        _nameless(_asked),
+        writer.self_check("check_utterance", _asked, "the question has no bearing on the preference"),
+    ]
+    rows, faults = writer.write(
+        "preference", items, show, _fields(preference="preference", utterance="question"), checks, 90
+    )
+    writer.count("preferences and utterances", len(items), len(rows), faults)
+    return rows
+
+
+def write_dialogues(writer: Writer, items: Sequence[Row]) -> list[Row]:
+    def preference(row: Row) -> str:
+        return f"The preference: {row['preference']}"
+
+    checks = [
+        _each(rules.dialogue_fault, "dialogue", "preference"),
+        _nameless(_chat),
+        writer.self_check(
+            "check_dialogue", lambda row: f"{preference(row)}\n\n{_chat(row)}", "it does not imply the preference"
+        ),
+    ]
+    rows, faults = writer.write("dialogue", items, preference, _dialogue, checks, 400)
+    writer.count("implicit dialogues", len(items), len(rows), faults)
+    return rows
+
+
+def write_replies(writer: Writer, items: Sequence[Row]) -> list[Row]:
+    """Completes the English records. A relation is kept only if the model, asked afresh, names the same one."""
+    checks = [
+        _each(rules.replies_fault, "acknowledgement", "good_reply"),
+        _nameless(lambda row: f"{row['acknowledgement']} {row['good_reply']}"),
+        writer.self_check(
+            "check_reply", lambda row: f"{_asked(row)}\nReply: {row['good_reply']}", "the reply is not a good one"
+        ),
+    ]
+    read = _fields(acknowledgement="acknowledgement", good_reply="reply")
+    rows, faults = writer.write("replies", items, _asked, read, checks, 120)
+    writer.count("acknowledgements and good replies", len(items), len(rows), faults)
+    named = writer.ask(
+        "relation", [f"{row['persona']}\nPreference: {row['preference']}" for row in rows], list(RELATIONS)
+    )
+    records = []
+    for row, reply in zip(rows, named, strict=True):
+        labels = {
+            "language": "en",
+            "relation": row["relation"] if row["relation"] in reply.text else None,
+            "polarity": "dislike" if rules.DISLIKING.search(row["preference"]) else "like",
+        }
+        records.append(ChildRecord.model_validate(row | labels).model_dump())
+    return records
+
+
+def translate(writer: Writer, records: Sequence[Row]) -> list[Row]:
+    """The Chinese records: those of which every text was translated."""
+
+    def texts(record: Row) -> list[str]:
+        return [*(record[name] for name in TEXT_FIELDS), *chain(*record["dialogue"])]
+
+    items = [{"source": text} for text in dict.fromkeys(chain(*map(texts, records)))]
+    checks = [_each(rules.translation_fault, "source", "text")]
+    rows, faults = writer.write("translate", items, lambda row: row["source"], lambda text: {"text": text}, checks, 200)
+    chinese = {row["source"]: row["text"] for row in rows}
+    translated = [
+        record
+        | {name: chinese[record[name]] for name in TEXT_FIELDS}
+        | {"language": "zh", "dialogue": [(chinese[said], chinese[heard]) for said, heard in record["dialogue"]]}
+        for record in records
+        if all(text in chinese for text in texts(record))
+    ]
+    writer.count("translated into Chinese", len(records), len(translated), faults)
+    return translated
