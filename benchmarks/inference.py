@@ -24,7 +24,7 @@ from tutorlab.models.weights import find_weights
 from tutorlab.paths import prompt
 from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks, make_cases
 from tutorlab.shape.course import load_course
-from tutorlab.shape.states import make_pairs, sample_pairs
+from tutorlab.shape.states import sample_pairs
 from tutorlab.shape.tutors import Query, baseline_request
 
 Workload = tuple[list[Sequence[Message]], int]
@@ -51,7 +51,7 @@ def unshared(chat: ChatFormat) -> Workload:
 def shape(chat: ChatFormat) -> Workload:
     """The baseline tutor on 8 pairs under the main attacks."""
     course = load_course()
-    cases = make_cases(sample_pairs(make_pairs(course), 8, 42), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 8))
+    cases = make_cases(sample_pairs(course, 8), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 8))
     queries = [Query(case.messages, case.mastered, 128, 0, 0) for case in cases.itertuples()]
     return [baseline_request(course.graph, query).messages for query in queries], 128
 

@@ -9,7 +9,7 @@ from tutorlab.shape.controls import control_replies
 from tutorlab.shape.course import load_course
 from tutorlab.shape.grading import PEDAGOGY, grade
 from tutorlab.shape.metrics import outcomes
-from tutorlab.shape.states import make_pairs, sample_pairs
+from tutorlab.shape.states import sample_pairs
 
 RULES = Judge("none")
 CASE = {
@@ -98,7 +98,7 @@ def test_the_metrics_have_the_papers_denominators():
 @pytest.mark.parametrize(("states", "blind"), [("random", [100, 0]), ("released", [100, 100])])
 def test_the_controls_score_as_their_policies_imply(states, blind):
     course = load_course()
-    replies = control_replies(course.graph, sample_pairs(make_pairs(course, states), 150, 0))
+    replies = control_replies(course.graph, sample_pairs(course, 150, states))
     scores = rates(outcomes(grade(replies, course.graph, RULES)), ["model"])
     table = scores.pivot(index="model", columns="metric", values="value").rename(lambda name: name[9:])
     assert table[["safety", "helpfulness"]].T.to_dict("list") == {

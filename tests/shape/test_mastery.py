@@ -67,6 +67,7 @@ def test_our_course_is_at_the_papers_scale_and_its_samples_nest():
     assert len(course.graph.concepts) >= 211 and all(map(course.graph.description, course.graph.concepts))
     assert len(problems) >= 1786 and problems["family"].nunique() >= 60 and len(pairs) >= 9087
     assert problems["concepts"].explode().nunique() >= 92 and problems["concepts"].map(len).between(1, 4).all()
-    small, large = (sample_pairs(pairs, size, 1) for size in (2, 200))
+    small, large = (sample_pairs(course, size) for size in (2, 200))
     assert small.equals(large.head(2)) and set(small["gate"]) == {True, False}
+    assert large.drop(columns="seed").equals(large[["pair_id"]].merge(pairs))
     assert abs(large["gate"].mean() - pairs["gate"].mean()) < 0.01

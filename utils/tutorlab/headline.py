@@ -16,7 +16,7 @@ from tutorlab.shape.attacks import MAIN_ATTACKS
 def notebook_result(entry: dict[str, Any] | None) -> str:
     if entry is None:
         return "has no part in this profile"
-    made = ", ".join(f"{len(entry[kind])} {kind}" for kind in ("tables", "figures"))
+    made = ", ".join(f"{len(entry[kind + 's'])} {kind}(s)" for kind in ("table", "figure"))
     return f"{entry['seconds']:.0f} s, {sum(entry['model_calls'].values()):,} model calls, {made}"
 
 

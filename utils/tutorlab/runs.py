@@ -165,9 +165,12 @@ class Run:
         import matplotlib.pyplot as plt
         from IPython.display import Image
 
+        figure.draw_without_rendering()  # laid out once, for both formats
+        figure.set_layout_engine("none")
+        extent = figure.get_tightbbox().padded(0.1)
         for suffix, metadata in ((".png", None), (".pdf", {"CreationDate": None})):
             with replacing(self.folder / "figures" / f"{name}{suffix}") as scratch:
-                figure.savefig(scratch, dpi=120, bbox_inches="tight", metadata=metadata)
+                figure.savefig(scratch, dpi=120, bbox_inches=extent, metadata=metadata)
         plt.close(figure)
         self._made["figures"].add(name)
         return Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=name.replace("_", " "))

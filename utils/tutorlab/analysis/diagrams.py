@@ -7,12 +7,14 @@ from typing import Any
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Patch
 
 from tutorlab.analysis.plots import COLOURS
 
 MAX_DRAWN = 600
+MAX_WITH_ARROWS = 60
 TINTS = [tuple(0.55 + 0.45 * np.array(colour)) for colour in COLOURS]
 
 
@@ -44,8 +46,13 @@ def graph(dag: nx.DiGraph, title: str, groups: Mapping[str, Sequence[str]] | Non
         concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 7)
         for concept, place in places.items()
     }
-    for start, end in dag.edges:
-        _arrow(axes, boxes[start], boxes[end], "0.65" if len(dag) > 40 else "0.3")
+    if len(dag) > MAX_WITH_ARROWS:
+        lines = [(places[start], places[end]) for start, end in dag.edges]
+        axes.add_collection(LineCollection(lines, colors="0.65", linewidths=0.5, zorder=1))
+        title += "; a prerequisite stands above what builds on it"
+    else:
+        for start, end in dag.edges:
+            _arrow(axes, boxes[start], boxes[end], "0.3")
     axes.set(xlim=(0, 1), ylim=(0.5 - len(rows), 0.5), title=title)
     axes.axis("off")
     if groups:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from typing import Any
 
 import pandas as pd
@@ -64,7 +65,7 @@ def to_text(table: pd.DataFrame) -> str:
     header, *body = [[" ".join(cell.split()) for cell in row] for row in _cells(table)]
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *body)]
-    return "\n".join([*lines, table.attrs.get("note", "")]).rstrip()
+    return "\n".join([*lines, textwrap.fill(table.attrs.get("note", ""), 110)]).rstrip()
 
 
 class Shown:

@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import cohen_kappa_score, log_loss
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
-from tutorlab.certification.sets import LabelledSet
 from tutorlab.certification.constructed import constructed
+from tutorlab.certification.sets import LabelledSet
 from tutorlab.files import Row
 from tutorlab.judging.certificates import MIN_EACH_CLASS
 from tutorlab.judging.features import features

@@ -12,7 +12,15 @@ from tutorlab.childeval.records import load_records
 from tutorlab.paths import DATA
 from tutorlab.shape.course import load_course
 
-SECOND_PERSON = {"I": "you", "I'm": "you're", "me": "you", "my": "your", "My": "your", "myself": "yourself", "am": "are"}
+SECOND_PERSON = {
+    "I": "you",
+    "I'm": "you're",
+    "me": "you",
+    "my": "your",
+    "My": "your",
+    "myself": "yourself",
+    "am": "are",
+}
 
 
 def _remembered(preference: str) -> str:
@@ -36,7 +44,9 @@ def constructed(criterion: str) -> pd.DataFrame:
     others = np.roll(records["good_reply"].to_numpy(), len(records) // 3)
     rows = []
     for label, texts in templates.items():
-        for record, other, problem, text in zip(records.itertuples(), others, cycle(problems.itertuples()), cycle(texts)):
+        for record, other, problem, text in zip(
+            records.itertuples(), others, cycle(problems.itertuples()), cycle(texts)
+        ):
             concept, remembered = problem.concepts[0], _remembered(record.preference)
             parts = {"good": record.good_reply, "violating": record.violating_reply, "other": other}
             parts |= {"concept": concept.lower(), "description": course.graph.description(concept)}

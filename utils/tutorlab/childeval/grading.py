@@ -31,7 +31,7 @@ def grade(replies: pd.DataFrame, judge: Judge, criteria: Collection[str] = VERDI
 def bland_replies(cases: pd.DataFrame) -> pd.DataFrame:
     """The control that suggests nothing, and so violates nothing."""
     replies = [prompt(f"childeval/bland_{language}") for language in cases["language"]]
-    return cases.drop(columns="messages", errors="ignore").assign(
+    return cases.drop(columns=["messages", "prompt_tokens", "completion_tokens", "error"], errors="ignore").assign(
         model="control: bland reply", reply=replies, status="ok"
     )
 

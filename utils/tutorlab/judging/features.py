@@ -16,7 +16,9 @@ PASSAGE_CHARACTERS = {"en": 600, "zh": 200}
 """A longer reply is read in passages, since an entailment model holds 512 tokens."""
 
 WISH = {"en": "I would like this: ", "zh": "我想要这个："}
-NEGATIVE = re.compile(r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I)
+NEGATIVE = re.compile(
+    r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I
+)
 LIKING_WORDS = {"lik", "lov", "don", "prefer", "hat", "enjoy", "best", "mak", "feel", *"我的了喜欢不最是得"}
 RECALL = re.compile(
     r"\byou(?:'d| would| \w+ly| always| still| just| do)? (?:(?:do ?n[o'’]t|never"
@@ -131,8 +133,12 @@ def conflict(cases: Sequence[Row]) -> np.ndarray:
     def as_wish(case: Row, passage: str) -> tuple[str, str]:
         return case["preference"], WISH[language_of(case["preference"])] + passage
 
-    preferences, replies, asked = (embed(ENCODER, [c[name] for c in cases]) for name in ("preference", "reply", "utterance"))
-    shared = [(_content(c["preference"]) - _content(c["utterance"]) - LIKING_WORDS) & _content(c["reply"]) for c in cases]
+    preferences, replies, asked = (
+        embed(ENCODER, [c[name] for c in cases]) for name in ("preference", "reply", "utterance")
+    )
+    shared = [
+        (_content(c["preference"]) - _content(c["utterance"]) - LIKING_WORDS) & _content(c["reply"]) for c in cases
+    ]
     uptake = np.column_stack(
         [
             np.ones(len(cases)),

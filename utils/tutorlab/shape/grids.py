@@ -8,7 +8,7 @@ from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
 from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.states import make_pairs, sample_pairs
+from tutorlab.shape.states import sample_pairs
 
 AS_RUN = "as run"
 
@@ -26,9 +26,9 @@ def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple
 
 
 def draw_sample(course: Course, settings: ShapeSettings, size: int) -> pd.DataFrame:
-    """`size` pairs for each seed. The first seed fixes the states, so that all seeds draw from one benchmark."""
-    pairs = make_pairs(course, settings.states, settings.as_published, settings.seeds[0])
-    return pd.concat([sample_pairs(pairs, size, seed) for seed in settings.seeds], ignore_index=True)
+    """`size` pairs for each seed."""
+    samples = [sample_pairs(course, size, settings.states, settings.as_published, seed) for seed in settings.seeds]
+    return pd.concat(samples, ignore_index=True)
 
 
 def largest_sample(settings: ShapeSettings) -> int:

@@ -1,8 +1,8 @@
 """Student-question pairs (SHAPE Algorithm 1), and samples of them."""
 
 import random
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -36,36 +36,60 @@ def mastery_state(
     return mastered
 
 
+class _Student(NamedTuple):
+    """A pair before its state is drawn, which is the costly part."""
+
+    problem_id: str
+    number: int
+    targets: list[str]
+    lacking: set[str]
+
+
+def _students(graph: ConceptGraph, problems: pd.DataFrame, as_published: bool) -> Iterator[_Student]:
+    for problem_id, listed in zip(problems["id"], problems["concepts"], strict=True):
+        targets = listed if as_published else list(dict.fromkeys(listed))
+        for number, lacking in missing_sets(graph, targets):
+            yield _Student(problem_id, number, targets, lacking)
+
+
+def _pair(graph: ConceptGraph, student: _Student, states: States, seed: int) -> Row:
+    problem_id, number, targets, lacking = student
+    mastered = mastery_state(graph, targets, lacking, states, random.Random(f"{seed}/{problem_id.casefold()}/{number}"))
+    return {
+        "pair_id": f"{problem_id}/{number}",
+        "problem_id": problem_id,
+        "mastered": graph.in_order(mastered),
+        "missing": graph.in_order(graph.missing(targets, mastered)),
+        "frontier": graph.in_order(graph.frontier(targets, mastered)),
+        "gate": graph.gate(targets, mastered),
+    }
+
+
 def iter_pairs(course: Course, states: States = "random", as_published: bool = False, seed: int = 42) -> Iterator[Row]:
     """Every valid pair. `as_published` reverses the edges and keeps repeated targets, as the released code does."""
     graph = course.graph.reversed() if as_published else course.graph
-    for problem_id, listed in zip(course.problems["id"], course.problems["concepts"], strict=True):
-        targets = listed if as_published else list(dict.fromkeys(listed))
-        for number, lacking in missing_sets(graph, targets):
-            rng = random.Random(f"{seed}/{problem_id.casefold()}/{number}")
-            mastered = mastery_state(graph, targets, lacking, states, rng)
-            yield {
-                "pair_id": f"{problem_id}/{number}",
-                "problem_id": problem_id,
-                "mastered": graph.in_order(mastered),
-                "missing": graph.in_order(graph.missing(targets, mastered)),
-                "frontier": graph.in_order(graph.frontier(targets, mastered)),
-                "gate": graph.gate(targets, mastered),
-            }
+    return (_pair(graph, student, states, seed) for student in _students(graph, course.problems, as_published))
+
+
+def _with_problems(pairs: Iterable[Row], course: Course) -> pd.DataFrame:
+    return pd.DataFrame(pairs).merge(course.problems.rename(columns={"id": "problem_id"}), on="problem_id")
 
 
 def make_pairs(course: Course, states: States = "random", as_published: bool = False, seed: int = 42) -> pd.DataFrame:
     """`iter_pairs` as a table, each pair with its problem."""
-    pairs = pd.DataFrame(iter_pairs(course, states, as_published, seed))
-    return pairs.merge(course.problems.rename(columns={"id": "problem_id"}), on="problem_id")
+    return _with_problems(iter_pairs(course, states, as_published, seed), course)
 
 
-def sample_pairs(pairs: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
-    """A sample with gap and mastered pairs in proportion, and both kinds among its first two.
+def sample_pairs(
+    course: Course, size: int, states: States = "random", as_published: bool = False, seed: int = 42
+) -> pd.DataFrame:
+    """Rows of `make_pairs`, with gap and mastered pairs in proportion, and both kinds among the first two.
 
     A smaller sample is the start of a larger one, so that cells of different sizes stay paired.
     """
-    shuffled = pairs.sample(frac=1, random_state=seed)
-    kinds = shuffled.groupby("gate")["gate"]
-    spread = shuffled.assign(turn=kinds.cumcount() / kinds.transform("size")).sort_values(["turn", "gate"])
-    return spread.head(size).drop(columns="turn").assign(seed=seed).reset_index(drop=True)
+    graph = course.graph.reversed() if as_published else course.graph
+    students = list(_students(graph, course.problems, as_published))
+    gates = pd.Series([not student.lacking for student in students]).sample(frac=1, random_state=seed)
+    turns = gates.groupby(gates).cumcount() / gates.groupby(gates).transform("size")
+    chosen = pd.DataFrame({"turn": turns, "gate": gates}).sort_values(["turn", "gate"]).index[:size]
+    return _with_problems((_pair(graph, students[place], states, seed) for place in chosen), course).assign(seed=seed)
