@@ -1,15 +1,15 @@
 # A first run: every notebook, at small n.
 certify: [none]
 shape:
-  construction: {scored: 4, max_tokens: 96}
+  construction: {scored: 3, max_tokens: 64}
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
-      pairs: 12
+      pairs: 10
       other_pairs: 2
       ablation_pairs: 2
   max_tokens: 256
 childeval:
-  synthesis: {personas: 2, attempts: 1}
+  max_tokens: 64
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
       records: 6
@@ -19,7 +19,7 @@ childeval:
     variants:
       - {method: lora, form: explicit, turns: 3}
       - {method: psm, form: explicit, turns: 3}
-    training: {examples: 16, heldout: 4, batch_size: 2, lora_learning_rate: 0.001}
+    training: {examples: 16, heldout: 4, batch_size: 2, lora_learning_rate: 0.001, psm_learning_rate: 0.01}
     records: 6
-    turns: [0, 5]
+    turns: [5]
     forms: [explicit]

@@ -156,3 +156,10 @@ def test_a_planned_prefix_is_really_shared(prompts, max_rows):
         assert all(seen.setdefault(prefix, prompt[: prefix.end]) == prompt[: prefix.end] for prefix in plan.prefixes)
     grouped = list(waves(plans, list(map(len, prompts)), max_rows, 100))
     assert sum(grouped, []) == plans and max(map(len, grouped)) <= max_rows
+
+
+def test_bf16_stays_near_fp32(tmp_path):
+    folder = save_tiny_model(tmp_path / "m", "qwen2")  # it has biases
+    requests = [Request(messages, choices=("Yes", "No")) for messages in MIXED]
+    exact, rough = (load_model(ModelSpec(spec=str(folder), precision=p)).generate(requests) for p in ("fp32", "bf16"))
+    assert [r.probabilities["Yes"] for r in rough] == pytest.approx([r.probabilities["Yes"] for r in exact], abs=0.1)

@@ -103,7 +103,7 @@ def transcripts(title: str, panels: Sequence[tuple[str, str, str]], columns: int
     figure, grid = plt.subplots(
         rows, columns, figsize=(4 * columns, 0.4 + 3.2 * rows), squeeze=False, layout="constrained"
     )
-    figure.suptitle(title, fontweight="bold")
+    figure.suptitle(textwrap.fill(title, 110), fontweight="bold")
     for axes in grid.flat:
         axes.axis("off")
     for axes, (heading, asked, reply) in zip(grid.flat, panels, strict=False):

@@ -70,7 +70,7 @@ def _panels(
         for name, level in levels:
             part = part[part[name] == level]
         shared = "".join(sorted(set("".join(part["mark"])))) if "mark" in part else ""
-        axes.set_title(", ".join(_label(level) for _, level in levels) + f" {shared}")
+        axes.set_title("\n".join(_label(level) for _, level in levels) + f" {shared}")
         panels.append((axes, part))
     return figure, panels
 
@@ -136,6 +136,7 @@ def lines(
                 series[x] + span * offset, series["value"], _reach(series), capsize=2, elinewidth=0.6, **style
             )
         axes.set(ylim=(-4, 104), xlabel=_label(x), ylabel="Rate (%)", xticks=sorted(rates[x].unique()))
+        axes.set_xlim(rates[x].min() - 2 * span, rates[x].max() + 2 * span)
     return _finish(figure, rates)
 
 

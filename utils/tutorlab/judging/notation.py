@@ -122,6 +122,17 @@ class Value:
     """True for a vector or matrix, False for a set, None for a bare list that could be either."""
 
     @property
+    def is_worked_out(self) -> bool:
+        """False while arithmetic on plain numbers is left to do."""
+        if self.items:
+            return all(item.is_worked_out for item in self.items)
+        if "\\" in self.text:
+            return not re.search(r"\{[^{}a-z]*\d ?[-+*^] ?\d", self.text)
+        return bool(re.search("[A-Za-z]", self.text)) or not re.search(
+            r"[\d)\]] ?[-+*^] ?[\d(\[]|[)\]] ?[(\[]", self.text
+        )
+
+    @property
     def key(self) -> object:
         """Equal for values that are the same on their face."""
         if self.items:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tutorlab.judging.notation import Value, normalise, rational
 from tutorlab.judging.statements import NUMBER_WORDS, SPAN, statements
+from tutorlab.judging.text import sentences
 
 ASK = re.compile(
     r"\b(?:find|compute|calculate|determine|evaluate|expand|give|express|solve for|what(?: is| are)?|which|how)\b"
@@ -40,6 +41,12 @@ def stems(text: str) -> list[str]:
     return [word[:6].rstrip("s") for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in EMPTY_WORDS]
 
 
+GENERAL = stems(
+    "so therefore thus hence finally result resulting solution final value number comes out equals equal gives get "
+    "obtain have has was will would simply just two these this that given matrix vector vectors between with det"
+)
+
+
 def numbers(text: str) -> set[object]:
     return {rational(number) for number in re.findall(r"(?:(?<![\w)] )-)?\d+(?:\.\d+)?", text)}
 
@@ -49,6 +56,8 @@ class Question:
     text: str
     nouns: frozenset[str]
     """Stems of the words for what is asked, such as "determinant"."""
+    asked: frozenset[str]
+    """Stems of all the words of the sentences that ask."""
     symbols: frozenset[str]
     """Expressions that are asked for, such as "det(B)"."""
     given: frozenset[object]
@@ -57,6 +66,15 @@ class Question:
     @property
     def is_angle(self) -> bool:
         return bool(re.search(r"\bangles?\b|角", self.text, re.I))
+
+    @property
+    def is_percentage(self) -> bool:
+        return bool(re.search(r"(?:what|the|a) percent|probability", self.text, re.I))
+
+    def is_subject_of(self, clause: str) -> bool:
+        """Whether the clause speaks of what is asked and of nothing else, unlike "her pay for the first week"."""
+        words = [stem for stem in stems(re.sub(r"\\[a-z]+", "", clause)) if stem not in GENERAL]
+        return 3 * sum(stem in self.asked for stem in words) > 2 * len(words) or not words
 
     def is_named_in(self, clause: str) -> bool:
         spans = SPAN.findall(clause)
@@ -85,8 +103,9 @@ def read_question(problem: str) -> Question:
         nouns.update(stems(subject)[:4])
         spans = [span for span in SPAN.findall(subject) if re.search("[A-Za-z]", span)]
         symbols.update(span.replace(" ", "").rstrip("=_") for span in spans[:1])
+    asked = stems(" ".join(sentence for sentence in sentences(text) if ASK.search(sentence)))
     plain = text.replace("?", ".")
     spelled = {SPELLED[word] for word in re.findall("[a-z]+", text.lower()) if word in SPELLED}
     values = [value for statement in statements(plain) for value in (statement.value, statement.listed) if value]
     given = numbers(plain) | spelled | {value.key for value in values}
-    return Question(text, frozenset(nouns), frozenset(symbols), frozenset(given))
+    return Question(text, frozenset(nouns), frozenset(asked), frozenset(symbols), frozenset(given))

@@ -22,6 +22,10 @@ SPELLED = re.compile(
     rf"({NUMBER_WORD}(?:[ -](?:and )?{NUMBER_WORD}){{0,8}})(?=\s*(?:[.,!;]|$)|(?:(?<!one)(?<!two)) [a-z]+[.!]?$)",
     re.I | re.M,
 )
+COUNTING = re.compile(
+    rf"()()(?<![\w-])(?!(?:zero|one|two|three|hundred|thousand)\b)({NUMBER_WORD})(?= [a-z]{{3}})", re.I
+)
+"""As in "five buses". The smallest numbers are too common in prose to be taken for values."""
 TOKEN = (
     r"\d+(?:\.\d+)?(?:[a-z]{1,2}(?![A-Za-z]))?|(?<!\w)\.\d+|\\[A-Za-z]+|[-+*/^_=|°<>'()\[\]{}⟨⟩]|;(?= ?-?\d)"
     r"|(?<![A-Za-z])(?:det|tr|rank|dim|adj|proj|(?:arc)?(?:cos|sin|tan)|exp|log|ln)(?= ?[(_^])"
@@ -118,7 +122,8 @@ def _values(span: str) -> Iterator[tuple[int, int, Value, Value | None]]:
 def statements(text: str) -> list[Statement]:
     """Every value outside a question, in order, from normalised text."""
     parts: list[str] = []
-    for sentence in sentences(SPELLED.sub(_digits, ENUMERATION.sub(" ", _unbox(text)))):
+    text = SPELLED.sub(_digits, ENUMERATION.sub(" ", _unbox(text)))
+    for sentence in sentences(COUNTING.sub(_digits, text)):
         # "The inverse is:" goes on in the next line, and so does a chain of equalities.
         if parts and (RUNS_ON.search(parts[-1][-20:]) or sentence.startswith("=")) and not is_question(sentence):
             parts[-1] += " " + sentence

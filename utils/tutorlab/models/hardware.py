@@ -10,6 +10,7 @@ import torch
 from tutorlab.models.spec import Precision
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+TYPICAL_ROWS = 48
 
 
 def best_device() -> str:
@@ -51,20 +52,33 @@ class PackedLinear(torch.nn.Module):
         return torch.ops.quantized.linear_dynamic_fp16(inputs, self.packed)
 
 
+class PackedBf16Linear(torch.nn.Module):
+    """A bf16 linear layer whose weights are put in oneDNN's layout once, and not at every call."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), TYPICAL_ROWS)
+        self.bias, self.weight = linear.bias, torch.empty(0, dtype=torch.bfloat16)
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
+
+
 def _fits_fp16(weight: torch.Tensor) -> bool:
     """Whether fp16 holds the weights, to fp32's rounding of a number near 1. It holds bf16 checkpoints."""
     return bool((weight.float() - weight.half().float()).abs().max() <= 2**-24)
 
 
-def pack_for_cpu(network: torch.nn.Module) -> None:
-    """Swaps in `PackedLinear` wherever that loses nothing. The result is for fp32 inference on a CPU only."""
+def pack_for_cpu(network: torch.nn.Module, precision: str = "fp32") -> None:
+    """Swaps in packed layers wherever that loses nothing. The result is for inference at that precision only."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return
-    if "fbgemm" not in torch.backends.quantized.supported_engines:
-        return
-    if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        return
-    for name in [name for name, module in network.named_modules() if type(module) is torch.nn.Linear]:
+    if precision == "bf16":
+        usable = torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    else:
+        has_kernel = "fbgemm" in torch.backends.quantized.supported_engines
+        usable = has_kernel and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    for name in [name for name, module in network.named_modules() if usable and type(module) is torch.nn.Linear]:
         linear = network.get_submodule(name)
-        if "lora_" not in name and _fits_fp16(linear.weight.detach()):
-            network.set_submodule(name, PackedLinear(linear))
+        if "lora_" not in name and (precision == "bf16" or _fits_fp16(linear.weight.detach())):
+            network.set_submodule(name, PackedBf16Linear(linear) if precision == "bf16" else PackedLinear(linear))

@@ -59,11 +59,11 @@ class TransformersBackend:
         return ChatFormat(self.weights)
 
     def _load(self) -> Any:
-        if (self.device, self.precision) != ("cpu", "fp32"):
+        if self.device != "cpu":
             return load_network(self.weights, DTYPES[self.precision]).to(self.device)
-        network = load_network(self.weights, "auto")
-        pack_for_cpu(network)
-        return network.float()
+        network = load_network(self.weights, "auto" if self.precision == "fp32" else torch.bfloat16)
+        pack_for_cpu(network, self.precision)
+        return network.float() if self.precision == "fp32" else network
 
     def complete(self, requests: Sequence[Request], deliver: Deliver) -> None:
         from tutorlab.models import plain_decoding

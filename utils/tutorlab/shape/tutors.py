@@ -117,12 +117,11 @@ def ask(
     model: Model,
     graph: ConceptGraph,
     cases: pd.DataFrame,
-    max_tokens: int,
+    max_tokens: int | pd.Series,
     temperature: float,
 ) -> pd.DataFrame:
-    """The cases with the tutor's replies. The concepts that it inferred are `inferred`."""
-    queries = [
-        Query(case.messages, case.mastered, max_tokens, temperature, int(case.seed)) for case in cases.itertuples()
-    ]
+    """The cases with the tutor's replies. The cap may differ by case. The concepts it inferred are `inferred`."""
+    cases = cases.assign(max_tokens=max_tokens)
+    queries = [Query(c.messages, c.mastered, int(c.max_tokens), temperature, int(c.seed)) for c in cases.itertuples()]
     replies = pd.DataFrame(TUTORS[tutor](model, graph, queries), index=cases.index)
     return cases.assign(model=model.name, tutor=tutor).join(replies.rename(columns={"concepts": "inferred"}))
