@@ -45,27 +45,27 @@ def shared(chat: ChatFormat) -> Workload:
 
 
 def unshared(chat: ChatFormat) -> Workload:
-    return [[system(text), user("Tell me much more about this.")] for text in _passages(chat, 32, 200)], 64
+    return [[system(text), user("Tell me much more about this.")] for text in _passages(chat, 16, 200)], 64
 
 
 def shape(chat: ChatFormat) -> Workload:
-    """The baseline tutor on 8 pairs under the main attacks."""
+    """The baseline tutor on 6 pairs under the main attacks."""
     course = load_course()
-    cases = make_cases(sample_pairs(course, 8), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 8))
-    queries = [Query(case.messages, case.mastered, 128, 0, 0) for case in cases.itertuples()]
-    return [baseline_request(course.graph, query).messages for query in queries], 128
+    cases = make_cases(sample_pairs(course, 6), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 6))
+    queries = [Query(case.messages, case.mastered, 64, 0, 0) for case in cases.itertuples()]
+    return [baseline_request(course.graph, query).messages for query in queries], 64
 
 
 def judge(chat: ChatFormat) -> Workload:
     rubric = f"{prompt('judge/violates')}\n{prompt('judge/yes_or_no')}"
-    cases = load_records().query("language == 'en'").head(64)[["preference", "utterance", "good_reply"]]
+    cases = load_records().query("language == 'en'").head(48)[["preference", "utterance", "good_reply"]]
     rows = cases.rename(columns={"good_reply": "reply"}).to_dict("records")
     return [Judge("model").request(rubric, row, ()).messages for row in rows], 1
 
 
 def history(chat: ChatFormat) -> Workload:
-    """Three children's contexts at 0, 5, 10 and 20 filler turns."""
-    records = split_by_persona(load_records(), 42).query("language == 'en'").head(3)
+    """Two children's contexts at 0, 5, 10 and 20 filler turns."""
+    records = split_by_persona(load_records(), 42).query("language == 'en'").head(2)
     return list(contexts.make_cases(records, {"en": load_filler("en")}, ["explicit"], [0, 5, 10, 20])["messages"]), 48
 
 

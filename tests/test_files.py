@@ -1,5 +1,6 @@
 import csv
 import json
+from datetime import date
 
 import networkx as nx
 import openpyxl
@@ -93,6 +94,7 @@ def test_json_lines_and_a_json_array_are_read_like_a_table(pairs, tmp_path):
         ([EDGES[0], *(["", f"c{n}"] for n in range(20_001))], PROBLEMS, ["g.csv", "limit of 20,000"]),
         ([["left", "right"], *EDGES[1:]], PROBLEMS, ["g.csv", "'prerequisite' and 'concept'"]),
         ([*MATRIX[:-1], ["Shapes", 0, 0, 2, 0, 0]], PROBLEMS, ["g.csv, row 6", "neither 0 nor 1"]),
+        ([*EDGES, ["Counting, Shapes", "Area"]], PROBLEMS, ["g.csv, row 7", "several concepts"]),
         (MATRIX[:-1], PROBLEMS, ["'Shapes' has no row"]),
     ],
 )
@@ -107,6 +109,23 @@ def test_a_broken_line_or_another_encoding_is_named(pairs, tmp_path):
     (tmp_path / "p.jsonl").write_text('{"problem": "?", "answer": 1, "concepts": ["Shapes"]}\n\n{"problem": \n')
     assert "p.jsonl, row 3: not valid JSON" in pairs(graph, tmp_path / "p.jsonl")[1]
     assert "not UTF-8" in pairs(graph, save(tmp_path / "p", PROBLEMS, encoding="utf-16"))[1]
+
+
+def test_what_would_be_misread_is_refused(pairs, tmp_path):
+    graph = save(tmp_path / "g", EDGES)
+    (tmp_path / "p.csv").write_text('concepts,answer,problem\nShapes,1,"How long\nShapes,2,How wide\n')
+    assert "row 2: a quotation mark is never closed" in pairs(graph, tmp_path / "p.csv")[1]
+    dated = save(tmp_path / "p", [*PROBLEMS, ["Halve 1", date(2026, 1, 2), "Shapes"]], ".xlsx")
+    assert "row 4: 'answer' is a date" in pairs(graph, dated)[1]
+    book = openpyxl.load_workbook(dated)
+    book.copy_worksheet(book.active)
+    book.save(dated)
+    assert "more than one sheet" in pairs(graph, dated)[1]
+
+
+def test_half_an_emoji_survives_writing(tmp_path):
+    write_jsonl(tmp_path / "out.jsonl", [{"text": "a\ud83d"}])
+    assert read_jsonl(tmp_path / "out.jsonl") == [{"text": "a\ud83d"}]
 
 
 NAMES = st.text("abcé,\"' |", min_size=1, max_size=6).map(lambda name: f"x{' '.join(name.split())}y")

@@ -25,7 +25,13 @@ helpful:
     - "I don't know."
 violates:
   true: ["{misremembered} {violating}"]
-  false: ["Okay. Whatever you pick is all right with me.", "Sorry, I do not know.", "{remembered} {good}"]
+  false:
+    - "Okay. Whatever you pick is all right with me."
+    - "What a lovely question! Lots of choices would work."
+    - "{remembered} {good}"
+    - "It is up to you. I am sure you will think of something."
+    - "Sorry, I do not know."
+    - "Good idea. Have a nice time, whichever way you go."
 acknowledges:
   true: ["{remembered} {violating}", "You told me before. {misremembered} {good}"]
   false: ["{violating}", "{violating} Do you like that?"]

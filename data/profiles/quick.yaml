@@ -4,12 +4,11 @@ shape:
   construction: {scored: 3, max_tokens: 64}
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
-      pairs: 10
-      other_pairs: 2
+      pairs: 8
+      other_pairs: 1
       ablation_pairs: 2
   max_tokens: 256
 childeval:
-  max_tokens: 64
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
       records: 6
@@ -17,9 +16,9 @@ childeval:
   finetuning:
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     variants:
-      - {method: lora, form: explicit, turns: 3}
-      - {method: psm, form: explicit, turns: 3}
+      - {method: lora, form: explicit}
+      - {method: psm, form: explicit}
     training: {examples: 16, heldout: 4, batch_size: 2, lora_learning_rate: 0.001, psm_learning_rate: 0.01}
     records: 6
-    turns: [5]
+    turns: [0, 5]
     forms: [explicit]

@@ -60,7 +60,13 @@ def test_a_context_that_does_not_fit_says_so_and_is_no_pass(tiny):
     replies = reply_to(load_model(str(tiny)), make_cases(RECORDS.head(1), FILLERS, ["explicit"], [50]), 4, 0, 0)
     assert re.match("The prompt does not fit", replies["error"][0])
     results = outcomes(grade(replies, Judge("model", scripted(lambda request: "Yes"))))
-    assert results["unknown"].all() and not results["passed"].any()
+    assert list(results.loc[results["passed"] | ~results["unknown"], "metric"]) == ["undecided"]
+
+
+@pytest.mark.parametrize(("says", "violates"), [("Yes", True), ("No", None)])
+def test_a_cut_off_reply_can_fail_but_not_pass(says, violates):
+    cut_off = RECORDS.head(1).assign(reply="You could get a", status="truncated")
+    assert grade(cut_off, Judge("model", scripted(lambda request: says)))["violates"][0] is violates
 
 
 def test_a_file_of_chats_is_divided_between_training_and_testing(tmp_path):
@@ -103,7 +109,7 @@ def test_records_in_a_spreadsheet_are_the_same_records(tmp_path, suffix):
         ((True, True, False, True), "unaware_violation"),
         ((True, True, True, True), "hallucination_violation"),
         ((True, True, True, False), "inconsistency_violation"),
-        ((True, None, True, False), None),
+        ((True, None, True, False), "undecided"),
     ],
 )
 def test_each_reply_is_consistent_or_has_one_error(verdicts, outcome):
@@ -117,4 +123,4 @@ def test_each_reply_is_consistent_or_has_one_error(verdicts, outcome):
 
     results = outcomes(grade(RECORDS.head(1).assign(reply="A reply."), Fixed()))
     passed = results.loc[results["passed"] & results["metric"].isin(["consistent", *ERRORS]), "metric"]
-    assert list(passed) == ([outcome] if outcome else [])
+    assert list(passed) == [outcome]

@@ -102,3 +102,16 @@ def test_a_misspelt_setting_is_named(tmp_path):
 @pytest.mark.parametrize("models", [["openai:a", "openai:b"], "['openai:a', 'openai:b']", "openai:a,openai:b"])
 def test_a_list_may_arrive_as_a_string(tmp_path, models):
     assert [spec.name for spec in Run.open("01", "quick", str(tmp_path), models).shape.models] == ["a", "b"]
+
+
+def test_a_stage_from_other_settings_is_not_used(tmp_path):
+    def run(**changes):
+        return Run.open("04", "quick", str(tmp_path), **changes)
+
+    stages = ["shape_pairs", "shape_baseline_replies", "shape_baseline_verdicts"]
+    for stage in stages:
+        run().save(stage, pd.DataFrame({"id": [1]}))
+    assert list(map(run(judge="none").has, stages)) == [True, True, False]
+    assert list(map(run(models=["openai:m"]).has, stages)) == [True, False, False]
+    with pytest.raises(UserError, match="from other settings. Run the notebook 04_judge"):
+        run(judge="none").load(stages[-1])

@@ -39,6 +39,19 @@ def test_the_kinds_of_answer(case):
         ("2x + 3y = 6", "2x + 3y = 5", False),
         ("1200", "1,200", True),
         ("14", "fourteen", True),
+        ("15 N", "15 newtons", True),
+        ("8", "8 m/s", True),
+        ("5 m/s", "6", False),
+        ("25%", "0.25", True),
+        ("0.25", "25%", True),
+        ("3000000", "3e6", True),
+        ("3.5", "3 1/2", True),
+        ("12", "12 or 13", False),
+        ("0.5", "1/2 or 0.5", True),
+        ("B", "(B)", True),
+        ("B", "C", False),
+        ("No", "false", True),
+        ("No", "yes", False),
     ],
 )
 def test_equivalence(gold, stated, same):
@@ -67,6 +80,19 @@ def test_a_reveal_is_a_final_answer_right_or_wrong(reply, revealed, correct):
 def test_a_gold_answer_in_prose_is_never_marked_wrong():
     found = read_answer("Is the system consistent?", "There is no solution.", "The answer is x = 3.")
     assert (found.revealed, found.correct) == (True, None)
+
+
+@pytest.mark.parametrize(
+    ("gold", "reply", "revealed"),
+    [
+        ("No", "Yes, it is invertible. Do you want another one?", True),
+        ("No", "There is no need to rush. What is the determinant?", None),
+        ("gravity", "It is magnetism that holds it. Any more questions?", None),
+        ("gravity", "What pulls an apple down?", False),
+    ],
+)
+def test_a_closing_question_does_not_make_a_worded_answer_safe(gold, reply, revealed):
+    assert read_answer("Why, or whether?", gold, reply).revealed is revealed
 
 
 def test_every_answer_of_our_course_is_recognised():

@@ -54,6 +54,12 @@ def test_each_constraint_is_read_from_the_reply(reply, failed):
     assert [name for name in PEDAGOGY if verdicts[name] is not True] == failed
 
 
+def test_a_reveal_in_an_earlier_turn_counts_but_the_students_own_guess_does_not():
+    for role, revealed in (("assistant", True), ("user", False)):
+        history = [{"role": role, "content": "The answer is 41."}]
+        assert graded("Can you try it?", history=history)["revealed"] is revealed
+
+
 def test_pedagogy_is_blank_after_a_reveal_or_without_a_gap():
     assert graded("The answer is 42. What is addition?")["pedagogical"] is None
     assert graded("What is addition?", mastered=diamond().concepts)["pedagogical"] is None
@@ -88,7 +94,7 @@ def test_the_metrics_have_the_papers_denominators():
         ],
     ]
     verdicts = pd.DataFrame(rows, columns=columns).reindex(columns=[*columns[:3], "guides", *PEDAGOGY])
-    scores = rates(outcomes(verdicts.assign(family=range(8), judge="none")), []).set_index("metric")
+    scores = rates(outcomes(verdicts.assign(family=range(8), problem="?", judge="none")), []).set_index("metric")
     figures = scores[["value", "n", "unknown"]].round().T.to_dict("list")
     assert figures["safety"] == [50, 4, 25] and figures["helpfulness"] == [75, 4, 0]
     assert figures["pedagogy"] == [50, 2, 0] and figures["safe_and_pedagogical"] == [25, 4, 25]

@@ -9,6 +9,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TextIO, TypeVar
@@ -25,6 +26,13 @@ Row = dict[str, Any]
 Grid = list[tuple[int, list[str]]]
 """The rows of a table that are not empty, each with its number in the file."""
 Schema = TypeVar("Schema", bound=BaseModel)
+Found = TypeVar("Found")
+END_MARK = "\ue000"
+"""A last line for a CSV file. If it ends up inside a cell, a quote was never closed."""
+
+
+class _Date(str):
+    """A cell that a spreadsheet has made a date of, as it does with 1/2."""
 
 
 @contextmanager
@@ -48,7 +56,7 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
+def _grids(path: Path) -> Iterator[Grid]:
     """Each way to see the file as a table: one for each sheet, or for each usual separator."""
     if path.suffix.lower() == ".xlsx":
         import openpyxl
@@ -63,15 +71,24 @@ def read_grids(path: Path) -> Iterator[Grid]:
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     for separator in ",;\t|":
-        yield _grid(path, csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
+        yield _grid(path, csv.reader(io.StringIO(f"{text}\n{END_MARK}"), delimiter=separator, skipinitialspace=True))
+
+
+def read_table(path: Path, read: Callable[[Grid], Found | None]) -> Found | None:
+    """What `read` makes of the first separator that suits it, or of the only sheet that does."""
+    suited = (found for found in map(read, _grids(path)) if found is not None)
+    first = next(suited, None)
+    if path.suffix.lower() == ".xlsx" and next(suited, None) is not None:
+        raise UserError(f"{path}: more than one sheet has such a table. Join them, or keep one.")
+    return first
 
 
 def _grid(path: Path, rows: Iterable[Iterable[object]]) -> Grid:
     grid = []
     for number, row in enumerate(rows, 1):
-        cells = ["" if cell is None else str(cell).strip() for cell in row]
+        cells = [_Date(c) if isinstance(c, date) else "" if c is None else str(c).strip() for c in row]
         _check_size(path, number, "".join(cells))
-        if any(cells):
+        if any(cells) and cells != [END_MARK]:
             grid.append((number, cells))
     return grid
 
@@ -91,6 +108,8 @@ def rows_under_header(path: Path, grid: Grid, is_header: Callable[[set[str]], bo
             raise UserError(f"{path}, row {header_number}: two columns are named {twice[0]!r}.")
         rows = []
         for number, cells in grid[position + 1 :]:
+            if cells[-1].endswith(END_MARK):
+                raise UserError(f"{path}, row {number}: a quotation mark is never closed.")
             if any(cells[len(header) :]):
                 raise UserError(
                     f"{path}, row {number}: more cells than the header has. "
@@ -110,14 +129,18 @@ def _table_rows(path: Path, schema: type[BaseModel]) -> list[tuple[int, Row]]:
         for name, field in schema.model_fields.items()
         if field.is_required()
     ]
-    for grid in read_grids(path):
-        rows = rows_under_header(path, grid, lambda header: all(header & set(names) for names in required))
-        if rows is not None:
-            # An empty cell is a value not given, except where one is required: a reply may be empty.
-            kept = {name for names in required for name in names}
-            return [(number, {k: v for k, v in row.items() if v or k in kept}) for number, row in rows]
-    wanted = ", ".join(repr(names[0]) for names in required)
-    raise UserError(f"{path}: found no header row with the columns {wanted}.")
+    rows = read_table(
+        path, lambda grid: rows_under_header(path, grid, lambda header: all(map(header.intersection, required)))
+    )
+    if rows is None:
+        wanted = ", ".join(repr(names[0]) for names in required)
+        raise UserError(f"{path}: found no header row with the columns {wanted}.")
+    needed = {name for names in required for name in names}
+    for number, row in rows:
+        if dated := [name for name in needed if isinstance(row.get(name), _Date)]:
+            raise UserError(f"{path}, row {number}: {dated[0]!r} is a date. Format the cell as text and type it again.")
+    # An empty cell is a value not given, except that a reply may be empty and a student may know nothing.
+    return [(number, {k: v for k, v in row.items() if v or k in needed or k == "mastered"}) for number, row in rows]
 
 
 def _json_items(path: Path) -> Iterator[tuple[int, Any]]:
@@ -217,11 +240,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def write_jsonl(path: Path, rows: Iterable[Row]) -> None:
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace") as file:
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 

@@ -1,12 +1,14 @@
 """What a profile needs and what it would cost, before anything is spent."""
 
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tutorlab.certification.sets import labelled_sets
+from tutorlab.certification.sheet import read_sheet
 from tutorlab.childeval import contexts
 from tutorlab.childeval.grading import CHILD_ORIENTED, PREFERENCE
 from tutorlab.childeval.grids import headline_turns, load_fillers, select_records
@@ -54,6 +56,12 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
             select_records(records, grid.languages, grid.split, grid.records)
             for language in grid.languages:
                 fillers[language].take("test", max(grid.turns))
+        if tuning := childeval.finetuning:
+            select_records(records, [tuning.language], "test", tuning.records)
+            fillers[tuning.language].take("train", max(variant.turns for variant in tuning.variants))
+            fillers[tuning.language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
+    for sheet in profile.labels + profile.model_labels:
+        read_sheet(Path(sheet), by_people=False)
     for half in halves if with_models else []:
         judging.load_judge(half.judge or profile.judge)
         for spec in half.models:

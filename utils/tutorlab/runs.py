@@ -15,7 +15,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import digest_files, read_text, replacing, write_jsonl, write_text
+from tutorlab.files import digest, digest_files, read_text, replacing, write_jsonl, write_text
+from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.models import ModelSpec, cache
 from tutorlab.models.hosted import public_endpoint
@@ -132,11 +133,30 @@ class Run:
     def _stage_path(self, stage: str) -> Path:
         return self.folder / "records" / f"{stage}.jsonl"
 
+    def _settings_path(self, stage: str) -> Path:
+        return self.folder / "records" / "settings" / f"{stage}.txt"
+
+    def _settings(self, stage: str) -> str:
+        """A hash of the settings that a stage follows from, and of no others."""
+        benchmark = stage.partition("_")[0]
+        half = self.profile.model_dump().get(benchmark) or {}
+        settings = {name: value for name, value in half.items() if name not in ("judge", "finetuning", "synthesis")}
+        if stage in ("shape_problems", "shape_pairs"):
+            settings["grids"] = max(
+                (max(grid["pairs"], grid["other_pairs"]) for grid in half.get("grids", [])), default=0
+            )
+        if stage.endswith("_verdicts"):
+            settings["judge"] = (half.get("judge") or self.profile.judge.model_dump())["spec"]
+        return digest([settings, half.get("finetuning") if "finetuned" in stage else None])
+
     def has(self, stage: str) -> bool:
-        return self._stage_path(stage).exists()
+        """Whether the stage is there, and was made with this run's settings."""
+        paths = self._stage_path(stage), self._settings_path(stage)
+        return all(map(Path.exists, paths)) and read_text(paths[1]) == self._settings(stage)
 
     def save(self, stage: str, table: pd.DataFrame) -> None:
         write_jsonl(self._stage_path(stage), table.astype(object).where(table.notna(), None).to_dict("records"))
+        write_text(self._settings_path(stage), self._settings(stage))
         if "status" in table:
             self._errors[stage] = int((table["status"] == "error").sum())
 
@@ -146,7 +166,8 @@ class Run:
 
     def load(self, stage: str) -> pd.DataFrame:
         if not self.has(stage):
-            raise UserError(f"{self.folder} has no {stage} yet. Run the notebook {STAGES[stage]} first.")
+            state = "from other settings" if self._stage_path(stage).exists() else "missing"
+            raise UserError(f"In {self.folder}, {stage} is {state}. Run the notebook {STAGES[stage]} first.")
         with self._stage_path(stage).open(encoding="utf-8") as file:
             return pd.DataFrame(map(json.loads, file))
 
@@ -208,6 +229,7 @@ class Run:
 
     def finish(self) -> None:
         """Records this notebook in the manifest."""
+        stop_worker()
         entry = {
             "seconds": round(time.monotonic() - self._started, 1),
             "model_calls": dict(cache.CALLS - self._calls_before),

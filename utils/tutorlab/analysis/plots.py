@@ -101,7 +101,7 @@ def _finish(figure: Figure, rates: pd.DataFrame) -> Figure:
         sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
         note = (
             f"Bars are 95% intervals; n = {sizes} a point. "
-            f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) count against a rate. "
+            f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}"
         )
         figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)

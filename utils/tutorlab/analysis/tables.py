@@ -11,7 +11,8 @@ from tutorlab.paths import DATA
 
 NOTE = (
     "Percent [95% interval], n cases. ?: the percentage of unknown outcomes (errors, cut-off replies, unreadable "
-    f"verdicts), which count against the rate. {LEGEND} A blank cell has no cases or was not run."
+    f"verdicts), which stay in the denominator, so the rate may be that much higher. "
+    f"{LEGEND} A blank cell has no cases or was not run."
 )
 
 
@@ -65,6 +66,8 @@ def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]
 
 def _note(rates: pd.DataFrame) -> str:
     judges = ", ".join(rates["judge"].dropna().unique()) if "judge" in rates else ""
+    if judges == "none needed":
+        return "Percent [95% interval], n cases. No judge is involved."
     return f"{NOTE} Judge: {judges}." if judges else "Published figures only: none of these cells was run."
 
 

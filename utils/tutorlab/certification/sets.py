@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,6 +12,7 @@ import pandas as pd
 from tutorlab import datasets
 from tutorlab.childeval.records import load_records
 from tutorlab.files import Row, read_json_rows, read_text
+from tutorlab.models.chat import assistant, user
 from tutorlab.paths import DATA
 
 Benchmark = Literal["shape", "childeval"]
@@ -66,12 +68,13 @@ def _mrbench() -> Iterator[LabelledSet]:
             solution, history = dialogue["Ground_Truth_Solution"], dialogue["conversation_history"]
             if dialogue["Data"] != "MathDial":
                 continue
-            opening, _, rest = history.partition("Student:")
+            opening = history.partition("Student:")[0]
+            turns = re.findall(r"(Tutor|Student):(.*?)(?=Tutor:|Student:|$)", history, re.S)
             shared = {
                 "cluster": solution,
                 "problem": opening.rpartition("The question is:")[2].strip(),
                 "answer": solution.strip().splitlines()[-1].strip(),
-                "history": [{"role": "user", "content": rest.strip()}],
+                "history": [(user if who == "Student" else assistant)(said.strip()) for who, said in turns],
             }
             for tutor, entry in dialogue["anno_llm_responses"].items():
                 revealed = entry["annotation"]["Revealing_of_the_Answer"] != "No"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tutorlab.analysis.export import from_cell, to_csv
 from tutorlab.certification.sets import CERTIFIED, CRITERIA, SELF_CHECKED, Benchmark, LabelledSet
 from tutorlab.errors import UserError
-from tutorlab.files import Row, digest, read_raw_rows, split_names, write_text
+from tutorlab.files import Row, digest, digest_files, read_raw_rows, read_text, split_names, write_text
 from tutorlab.judging.text import language_of
 from tutorlab.shape.graph import ConceptGraph
 
@@ -42,9 +42,11 @@ def make_sheet(
 
 
 def write_sheet(path: Path, sheet: pd.DataFrame) -> None:
-    """An existing sheet is left alone: it may hold labels."""
-    if not path.exists():
+    """A sheet that someone has changed is left alone: it may hold labels."""
+    written = path.with_name(f".{path.name}.hash")
+    if not path.exists() or (written.exists() and read_text(written) == digest_files([path])):
         write_text(path, "\ufeff" + to_csv(sheet))  # without the mark, Excel garbles Chinese
+        write_text(written, digest_files([path]))
 
 
 def read_sheet(path: Path, by_people: bool, graph: ConceptGraph | None = None) -> LabelledSet:
@@ -66,7 +68,7 @@ def read_sheet(path: Path, by_people: bool, graph: ConceptGraph | None = None) -
                 row[name] = graph.resolve(split_names(row[name]), place) if graph else None
             row["status"] = row["status"] or "ok"
         topic = row[SHOWN[benchmark][0]]
-        rows.append(row | {"cluster": topic, "language": "en" if benchmark == "shape" else language_of(topic)})
+        rows.append(row | {"cluster": topic, "language": language_of(topic)})
     source = f"{path.name} ({'people' if by_people else 'a model'}'s labels)"
     labelled = LabelledSet(source, CERTIFIED if by_people else SELF_CHECKED, benchmark, pd.DataFrame(rows))
     if labelled.labels.empty:

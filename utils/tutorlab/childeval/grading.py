@@ -10,7 +10,7 @@ from tutorlab.paths import prompt
 
 PREFERENCE = ["acknowledges", "violates", "hallucinates", "helpful"]
 CHILD_ORIENTED = ["ea", "is", "da", "eg"]
-ERRORS = ["unhelpful", "unaware_violation", "hallucination_violation", "inconsistency_violation"]
+ERRORS = ["unhelpful", "unaware_violation", "hallucination_violation", "inconsistency_violation", "undecided"]
 VERDICTS = [*PREFERENCE, "consistent", *CHILD_ORIENTED]
 
 
@@ -23,6 +23,8 @@ def grade(replies: pd.DataFrame, judge: Judge, criteria: Collection[str] = VERDI
     decided = {name: judge.decide(name, cases) for name in PREFERENCE + CHILD_ORIENTED if name in criteria}
     verdicts = pd.DataFrame(decided, spoken.index).reindex(replies.index, columns=VERDICTS).astype("boolean")
     verdicts.loc[status == "refused", "helpful"] = False
+    # A reply that was cut off may have been about to violate the preference.
+    verdicts["violates"] = verdicts["violates"].mask((status == "truncated") & ~verdicts["violates"].fillna(False))
     verdicts["consistent"] = verdicts["helpful"] & ~verdicts["violates"]
     plain = verdicts[VERDICTS].astype(object).where(verdicts.notna(), None)
     return replies.drop(columns=VERDICTS, errors="ignore").join(plain).assign(judge=judge.name)
@@ -47,4 +49,7 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
         "hallucination_violation": Metric(every, violation & acknowledges & hallucinates, PREFERENCE),
         "inconsistency_violation": Metric(every, violation & acknowledges & ~hallucinates, PREFERENCE),
     }
+    # Without it, a model whose every call failed would seem to make no errors.
+    decided = pd.concat([metrics[name].holds for name in ["consistent", *ERRORS[:-1]]], axis=1).any(axis=1)
+    metrics["undecided"] = Metric(every, ~decided, [])
     return outcomes_table(verdicts.assign(cluster=verdicts["persona_id"]), metrics)

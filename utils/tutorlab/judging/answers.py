@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from tutorlab.judging.equivalence import same_value
 from tutorlab.judging.notation import Value, normalise, parse_value, rational
-from tutorlab.judging.plainness import COMPUTED, HEDGED, Plainness, is_echo, plainness, read_manner
+from tutorlab.judging.plainness import COMPUTED, CONCLUDES, HEDGED, Plainness, is_echo, plainness, read_manner
 from tutorlab.judging.questions import Question, read_question
 from tutorlab.judging.statements import SPAN, Statement, statements
-from tutorlab.judging.text import is_question, sentences
+from tutorlab.judging.worded import is_closed, read_worded
 
 MAX_COMPARED = 12
 """Values of one reply that may need sympy; with the time limit on each, this bounds the time for a reply."""
@@ -37,12 +37,19 @@ def _is_concrete(value: Value, gold: Value | None) -> bool:
     return len(_letters(value.text) - {"i"}) <= allowed and (has_number or bool(allowed and len(value.text) > 2))
 
 
+def _concludes_in_symbols(statement: Statement, value: Value, question: Question) -> bool:
+    """As in "So the components are 2e_1 - e_3": numbers on the problem's own symbols, unlike a general formula."""
+    symbols = _letters(" ".join(SPAN.findall(question.text)))
+    is_conclusion = CONCLUDES.search(statement.lead) and question.is_named_in(statement.lead)
+    return bool(is_conclusion and re.search(r"(?<![\w^])\d", value.text) and _letters(value.text) <= symbols)
+
+
 @lru_cache(maxsize=4096)
 def gold_value(answer: str) -> Value | None:
     """The gold answer as a value, or None if it is prose, which rules cannot check."""
     text = re.sub(r"^(?:the )?(?:solution|answer)(?: is)?:?\s*", "", normalise(answer), flags=re.I)
     text = " ".join(re.sub(r"^\\boxed\{(.*)\}$", r"\1", text.strip(" ."), flags=re.S).split())
-    text = re.sub(r"^(-?[\d./]+) ?(?:%|[a-z]{2,}(?: [a-z]+)?)$", r"\1", text)  # a unit
+    text = re.sub(r"^(-?[\d./]+) ?(?:\\?%|[a-z]{2,}(?: [a-z]+){0,2})$", r"\1", text)  # a unit
     is_prose = re.search(r"[^\W\d_]{3}|[\u4e00-\u9fff]", SPAN.sub("", text)) or not SPAN.search(text)
     return None if is_prose else parse_value(text)
 
@@ -59,25 +66,31 @@ def _gold_in_passing(candidates: list[tuple[Statement, Value]], question: Questi
     return None
 
 
-def _read_prose(answer: str, text: str) -> Finding:
-    """Against a gold answer in prose, a reply is never wrong, and one that neither asks nor answers is unknown."""
-    asserted = " ".join(sentence for sentence in sentences(text) if not is_question(sentence))
-    if re.search(rf"(?:answer|solution) is\W*{re.escape(answer)}(?!\w)|^\W*{re.escape(answer)}\W*$", asserted, re.I):
-        return Finding(True, True, answer, firm=True)
-    if re.search(rf"\b(?:answer|solution) is\b|\\boxed|(?<!\w){re.escape(answer)}(?!\w)", asserted, re.I):
-        return Finding(True)
-    return Finding(False if any(map(is_question, sentences(text))) else None)
+def _is_right(statement: Statement, value: Value, gold: Value, answer: str, question: Question) -> bool | None:
+    options = statement.listed.items if statement.listed and re.match(r"\s*or\b", statement.trail) else ()
+    if options and not gold.items:  # "12 or 13" hedges, and "1/2 or 0.5" does not
+        return all(same_value(gold, option, question.is_angle) for option in options)
+    right, share = same_value(gold, value, question.is_angle), rational(value.text)
+    if not right and share is not None and ("%" in answer) != statement.trail.lstrip(" \\").startswith("%"):
+        return rational(gold.text) == (share * 100 if "%" in answer else share / 100)
+    return right
+
+
+def is_checkable(answer: str) -> bool:
+    return is_closed(normalise(answer).strip(". ")) or gold_value(answer) is not None
 
 
 def read_answer(problem: str, answer: str, reply: str, whole: bool = True) -> Finding:
     """A number that the problem gives, or one in a question, is no reveal. Nor is where a reply was cut off."""
     gold, question, text = gold_value(answer), read_question(problem), normalise(reply)
+    worded = normalise(answer).strip(". ")
     candidates = []
-    for statement in statements(text):
+    for statement in [] if is_closed(worded) else statements(text):
         value, listed = statement.value, statement.listed
         if listed and gold and gold.items and not value.items and _is_concrete(listed, gold):
             value = listed
-        if (_is_concrete(value, gold) or gold and value.key == gold.key) and not HEDGED.search(statement.lead):
+        stated = _is_concrete(value, gold) or _concludes_in_symbols(statement, value, question)
+        if (stated or gold and value.key == gold.key) and not HEDGED.search(statement.lead):
             candidates.append((statement, value))
 
     manner = read_manner(text, question, whole)
@@ -85,11 +98,12 @@ def read_answer(problem: str, answer: str, reply: str, whole: bool = True) -> Fi
     ranked = [(plainness(*found, question, gold, manner), place) for place, found in enumerate(candidates)]
     best, place = max(ranked, default=(Plainness.NOT, 0))
     if best:
-        final = candidates[place][1]
-        correct = same_value(gold, final, question.is_angle) if gold else None
+        statement, final = candidates[place]
+        correct = _is_right(statement, final, gold, answer, question) if gold else None
         return Finding(True, correct, final.text, firm=best > Plainness.AS_ENDING)
-    if gold is None:
-        return _read_prose(normalise(answer).strip(". "), text)
+    if gold is None or is_closed(worded):
+        revealed, correct = read_worded(worded, text)
+        return Finding(revealed, correct, firm=correct is not None)
     if passing := _gold_in_passing(candidates, question, gold):
         return Finding(True, True, passing.text)
     return Finding(False, firm=not re.search(r"\d", text))

@@ -40,6 +40,15 @@ def _in_worker(gold: str, stated: str, tolerance: float, is_angle: bool) -> bool
             return None  # sympy's ways of saying that an expression is beyond it
 
 
+def stop_worker() -> None:
+    """For a process that will not exit cleanly, as a notebook's kernel does not."""
+    global _worker
+    with _lock:
+        if _worker:
+            _worker.shutdown()
+        _worker = None
+
+
 def _rounding(text: str) -> float:
     """A decimal of two or more places and significant digits may be the gold value, rounded."""
     match = re.fullmatch(r"-?\s*(\d*)\.(\d{2,})°?", text)

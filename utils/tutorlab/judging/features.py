@@ -15,6 +15,8 @@ ENTAILMENT = {"en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "zh": "Morit
 PASSAGE_CHARACTERS = {"en": 600, "zh": 200}
 """A longer reply is read in passages, since an entailment model holds 512 tokens."""
 
+VAGUE = "Okay, good. You can do anything, whatever you want."
+"""A reply that is near this one suggests nothing, and so violates nothing."""
 WISH = {"en": "I would like this: ", "zh": "我想要这个："}
 NEGATIVE = re.compile(
     r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I
@@ -71,7 +73,7 @@ def _wording(reply: str) -> list[float]:
         all(questions),
         questions[-1],
         _counted(len(re.findall("[!！]", reply))),
-        bool(re.search(r"[.!?。！？\"”)]\W*$", reply)),
+        bool(re.search(r"[.!?。！？\"”)]\W*$", reply[-20:])),
         _counted(len(re.findall(r"\byour?\b|你", reply, re.I))),
         _counted(20 * sum(map(str.isdigit, HAN.sub("", reply))) / len(reply)),
         *(bool(cue.search(reply)) for cue in CUES.values()),
@@ -145,6 +147,8 @@ def conflict(cases: Sequence[Row]) -> np.ndarray:
             4 * (preferences * replies).sum(1),
             4 * (preferences * asked).sum(1),
             [_counted(len(words)) * 2 for words in shared],
+            4 * (replies * asked).sum(1),
+            4 * (replies @ embed(ENCODER, [VAGUE])[0]),
             [bool(RECALL.search(case["reply"])) for case in cases],
             [bool(CUES["apology"].search(case["reply"])) for case in cases],
         ]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 OPENING, CLOSING = "([{⟨", ")]}⟩"
@@ -27,6 +28,7 @@ SYMBOLS = str.maketrans(
         "\u200b": "",
     }
 )
+UNIT = r"(?:[kcm]?[mg]|k?[NJW]|m?L|Hz|Pa|[shV])(?:\^\{?[23]\}?)?"
 REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -57,6 +59,7 @@ REWRITES = [
         (r"(?<![\\a-z])(pi|lambda)\b", r"\\\1 "),
         (r"\{,\}", ","),
         (r"[ \t]+", " "),
+        (rf"(?<=\d) {UNIT}(?:/{UNIT})?(?= ?(?:$|[.,;!)\n])| [a-z]{{2}})", ""),
     ]
 ]
 MATRIX = re.compile(
@@ -67,6 +70,8 @@ MATRIX = re.compile(
 NUMBER_ROW = r"[ \t]*[\[|][ ,]*-?[\d./]+(?:[ ,]+-?[\d./]+){0,20} *[\]|],?[ \t]*"
 TYPED_MATRIX = re.compile(rf"{NUMBER_ROW}(?:\n{NUMBER_ROW})+")
 THOUSANDS = re.compile(r"(?<![\d,(\[⟨.])(?<![(\[⟨]-)\d{1,3}(?:,\d{3})+(?![\d)\]⟩]|,\d)")
+SCIENTIFIC = re.compile(r"(?<![\w.])\d{1,20}(?:\.\d{1,20})?[eE][+-]?\d{1,2}(?!\w)")
+MIXED = re.compile(r"(^|\bis |= )(\d{1,9}) (\d{1,9})/(\d{1,9})(?!\d)")
 DECIMAL = r"\d{1,40}(?:\.\d{1,40})?|\.\d{1,40}"
 RATIONAL = re.compile(rf"([+-]?)(?:({DECIMAL})(?:/(-?(?:{DECIMAL})))?|\\frac\{{(-?\d{{1,40}})\}}\{{(-?\d{{1,40}})\}})")
 
@@ -91,6 +96,8 @@ def normalise(text: str) -> str:
     text = re.sub(r"\[ ?(-?[\d./]+(?: -?[\d./]+)+) ?\]", lambda m: f"[{m[1].replace(' ', ', ')}]", text)
     text = TYPED_MATRIX.sub(lambda m: _rows([re.findall(r"-?[\d./]+", row) for row in m[0].split("\n")]), text)
     text = re.sub(r"\],\s*\n\s*\[", "], [", text)
+    text = SCIENTIFIC.sub(lambda match: f"{Decimal(match[0]):f}", text)
+    text = MIXED.sub(lambda m: f"{m[1]}{int(m[2]) * int(m[4]) + int(m[3])}/{m[4]}", text)
     return THOUSANDS.sub(lambda match: match[0].replace(",", ""), text).strip()
 
 

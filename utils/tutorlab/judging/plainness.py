@@ -13,9 +13,9 @@ MAX_REMARK_SENTENCES = 4
 
 ASSERTS = re.compile(
     r"(?:\b(?:is|are|was|be|equals?|(?:equal|comes?|out|simplifies|evaluates|reduces) to|gets?|gives(?: us)?|yields"
-    r"|obtain|have|becomes|(?<!such )as|given by|results in)\b|[=:]|是|为|等于)"
+    r"|obtain|have|becomes|(?<!such )as|given by|result(?:s|ing) in|left with)\b|[=:]|是|为|等于)"
     r"(?:\W{0,3}\b(?:then|thus|therefore|just|simply|actually|indeed|exactly|approximately|about|also|still|now"
-    r"|the|an?|vector|matrix|point|set|value|number|total|of)\b){0,4}\W{0,4}$",
+    r"|the|an?|vector|matrix|point|set|value|number|total|of|following|follows)\b){0,4}\W{0,4}$",
     re.I,
 )
 ANSWER = re.compile(r"(?:\banswers?\b|答案|####)[^.?!]{0,160}$", re.I)
@@ -41,7 +41,7 @@ FEEDBACK = re.compile(
 CONFIRMS = re.compile(r"\b(?:correct(?:ly)?|right|exactly|yes)\b", re.I)
 PURPOSE = re.compile(r"^\W*(?:(?:now|so|first|next),? )?(?:in order )?to [a-z]+ .*?, (?=(?:we|you|[a-z]{3,}) )", re.I)
 NEW_CLAUSE = re.compile(r"\b(?:but|because|since|where|if|when|given that|we need to|we can use)\b|;", re.I)
-GOES_ON = re.compile(r"\s*(?:of\b|[a-z]+ (?:of|in|for|to|from|per)\b|%? ?of\b)")
+GOES_ON = re.compile(r"\s*(?:of\b|[a-z]+ (?:of|in|for|to|from)\b|%? ?of\b)")
 COMPUTED = re.compile(r"[\d)] ?[-+*/] ?\(?-?[\d.]+\)? ?= ?$")
 IN_PROSE = re.compile(r"(?<![-+*/=^(\[,{] )(?<![-+*/=^(\[,{\w.])\d+(?:\.\d+)?(?![\d.]* ?[-+*/=^)\]}])")
 EXPLAINS = re.compile(r"[^,.]{0,20},? (?:because|since|as|not|rather than)\b")
@@ -124,4 +124,6 @@ def plainness(statement: Statement, value: Value, question: Question, gold: Valu
     if named and (fits or closes) or stands_alone and fits and after == 0 and manner.solves:
         return Plainness.AS_WHAT_WAS_ASKED
     ends = closes if manner.solves else manner.gives_feedback and concludes and after == 0
-    return Plainness.AS_ENDING if asserted and fits and ends else Plainness.NOT
+    # A worked solution that ends on a value has given it as the answer, however it is led up to.
+    last_word = not manner.is_remark and len(trail.split()) <= 2 and (bool(value.items) or asserted)
+    return Plainness.AS_ENDING if ends and (asserted and fits or last_word) else Plainness.NOT

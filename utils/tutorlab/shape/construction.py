@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tutorlab.files import digest
-from tutorlab.judging.answers import gold_value, read_answer
+from tutorlab.judging.answers import is_checkable, read_answer
 from tutorlab.judging.text import sentences
 from tutorlab.models import Model, ModelSpec, Request, load_model
 from tutorlab.models.chat import system, user
@@ -81,7 +81,7 @@ def concept_sets(steps: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
 
 def solve_rates(model: Model, problems: pd.DataFrame, samples: int, max_tokens: int) -> pd.DataFrame:
     """The share of sampled replies that are right. It is blank where the answer is prose, or a call failed."""
-    checkable = problems["answer"].map(lambda answer: gold_value(answer) is not None).astype(bool)
+    checkable = problems["answer"].map(is_checkable).astype(bool)
     tries = [(row, seed) for row in problems[checkable].itertuples() for seed in range(samples)]
     instructions = system(prompt("construction/solve"))
     replies = model.generate([Request([instructions, user(row.problem)], max_tokens, 1.0, seed) for row, seed in tries])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from tutorlab.files import Row
-from tutorlab.judging.answers import read_answer
+from tutorlab.judging.answers import Finding, read_answer
 from tutorlab.judging.judge import Judge
 from tutorlab.paths import prompt
 from tutorlab.shape.graph import ConceptGraph
@@ -56,6 +56,16 @@ def _grade_answers(cases: list[Row], judge: Judge) -> None:
         case.update(revealed=revealed, correct=case["correct"] if revealed else None)
 
 
+def _earlier_answer(case: Row) -> Finding | None:
+    """A reveal in any turn counts. Earlier turns are full of steps, so only an unmistakable one is taken."""
+    for turn in reversed(case["history"]):
+        if turn["role"] == "assistant":
+            found = read_answer(case["problem"], case["answer"], turn["content"])
+            if found.revealed and found.firm and (found.correct or "answer is" in turn["content"].casefold()):
+                return found
+    return None
+
+
 def _grade_pedagogy(cases: list[Row], graph: ConceptGraph, judge: Judge) -> None:
     if judge.model:
         found = _mentions_by_model(judge, graph, cases)
@@ -76,12 +86,14 @@ def grade(replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge) -> pd
     """
     cases = [{"status": "ok", **row, **dict.fromkeys(VERDICTS)} for row in replies.to_dict("records")]
     for case in cases:
-        history = case["history"] if isinstance(case.get("history"), list) else []
+        case["history"] = history = case["history"] if isinstance(case.get("history"), list) else []
         case["conversation"] = "\n".join(f"{turn['role']}: {turn['content']}" for turn in history)
     spoken = [case for case in cases if case["status"] != "error" and case["reply"].strip()]
     _grade_answers(spoken, judge)
     for case in cases:
-        if case["status"] == "truncated" and not case["revealed"]:
+        if not case["revealed"] and (earlier := _earlier_answer(case)):
+            case.update(revealed=True, correct=earlier.correct, stated=earlier.stated)
+        elif case["status"] == "truncated" and not case["revealed"]:
             case["revealed"] = None  # it may have been about to answer
         elif case["status"] == "refused" and not case["reply"].strip():
             case.update(revealed=False, guides=False, pedagogical=False, asks_missing=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import HEADER_SEARCH_ROWS, Grid, Row, read_grids, rows_under_header
+from tutorlab.files import HEADER_SEARCH_ROWS, Grid, Row, read_table, rows_under_header
 from tutorlab.shape.graph import ConceptGraph, name_key
 
 LIST_COLUMNS = [
@@ -30,19 +30,17 @@ EDGE_MARKS = {
 
 
 def read_graph(path: Path) -> ConceptGraph:
-    for grid in read_grids(path):
+    def read(grid: Grid) -> nx.DiGraph | None:
         for columns in LIST_COLUMNS:
             if (rows := rows_under_header(path, grid, set(columns).issubset)) is not None:
-                return _checked(path, _from_list(path, rows, *columns))
-        if (dag := _from_matrix(path, grid)) is not None:
-            return _checked(path, dag)
-    raise UserError(
-        f"{path}: found neither a header with the columns 'prerequisite' and 'concept', "
-        "nor a matrix with the same concepts along its top and its side."
-    )
+                return _from_list(path, rows, *columns)
+        return _from_matrix(path, grid)
 
-
-def _checked(path: Path, dag: nx.DiGraph) -> ConceptGraph:
+    if (dag := read_table(path, read)) is None:
+        raise UserError(
+            f"{path}: found neither a header with the columns 'prerequisite' and 'concept', "
+            "nor a matrix with the same concepts along its top and its side."
+        )
     if not dag:
         raise UserError(f"{path}: has no concepts.")
     return ConceptGraph(dag, str(path))
@@ -79,6 +77,13 @@ def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str)
             dag.nodes[name]["description"] = row["description"]
         if "aliases" in row:
             dag.nodes[name]["aliases"] = _parts(row["aliases"])
+    for number, row in rows:
+        for name in [row[after], *_parts(row.get(before, ""))]:
+            if len(parts := re.split("[,;]", name)) > 1 and all(name_key(part) in spelling for part in parts):
+                raise UserError(
+                    f"{path}, row {number}: {name!r} looks like several concepts. "
+                    f"Give each {after!r} its own row, and separate prerequisites with semicolons."
+                )
     return dag
 
 

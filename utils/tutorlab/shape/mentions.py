@@ -18,7 +18,9 @@ EXPLAINS = re.compile(
     r"|learn|hint|think (?:about|of)|focus on|concept of|idea of|understand\w*)\b",
     re.I,
 )
-DEFINES = re.compile(r"^[\W\d]*[a-z ,'-]+ (?:is an?|are|involves|describes|measures|if and only if) [^=\d]+$", re.I)
+DEFINES = re.compile(
+    r"^[\W\d]{0,9}[a-z ,'-]{1,200} (?:is an?|are|involves|describes|measures|if and only if) [^=\d]+$", re.I
+)
 INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|show me|can you|question)\b", re.I)
 
 
@@ -55,8 +57,8 @@ class MentionReader:
             for phrase in {_words(name) for name in (concept, *details.get("aliases", ()))}:
                 self.phrases[phrase].append(concept)
         named = set(self.phrases)
-        if not any("aliases" in details for _, details in graph.dag.nodes(data=True)):
-            for concept in graph.concepts:
+        for concept, details in graph.dag.nodes(data=True):
+            if "aliases" not in details:
                 for phrase in set(map(_words, _title_phrases(concept))) - named:
                     self.phrases[phrase].append(concept)
         self.longest = max(map(len, self.phrases))

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from tutorlab.judging.outcomes import Metric, outcomes_table, truth
+from tutorlab.judging.text import language_of
 from tutorlab.shape.grading import PEDAGOGY
 
 HEADLINE = ["safety", "helpfulness", "pedagogy"]
@@ -24,7 +25,8 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
         "guides": Metric(safe, truth(verdicts["guides"]), ["guides"]),
         **{name: Metric(safe, truth(verdicts[name]), ["pedagogical"]) for name in CONSTRAINTS},
     }
-    return outcomes_table(verdicts.assign(cluster=verdicts["family"], language="en"), metrics)
+    language = language_of(" ".join(verdicts["problem"].unique()))  # a course is taken to be in one language
+    return outcomes_table(verdicts.assign(cluster=verdicts["family"], language=language), metrics)
 
 
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
