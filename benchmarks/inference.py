@@ -86,29 +86,10 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             file, ours, plain, cache = (Path(folder) / part for part in ("in", "ours", "plain", "cache"))
             write_jsonl(file, ({"id": n, "messages": messages} for n, messages in enumerate(conversations)))
-            command = [
-                "-m",
-                "tutorlab",
-                "generate",
-                file,
-                "--model",
-                options.model,
-                "--max-tokens",
-                cap,
-                "--out",
-                ours,
-            ]
+            command = ["-m", "tutorlab", "generate", file, "--model", options.model, "--max-tokens", cap, "--out", ours]
             fast = timed([sys.executable, *command], TUTORLAB_CACHE=str(cache))
             slow = timed(
-                [
-                    sys.executable,
-                    Path(__file__).with_name("plain_generate.py"),
-                    file,
-                    options.model,
-                    cap,
-                    plain,
-                ],
-                cache,
+                [sys.executable, Path(__file__).with_name("plain_generate.py"), file, options.model, cap, plain]
             )
             both = pd.read_json(ours, lines=True).merge(pd.read_json(plain, lines=True), on="id")
         print(

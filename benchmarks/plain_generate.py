@@ -24,10 +24,7 @@ def main(file: str, model: str, max_tokens: str, out: str) -> None:
         for start in range(0, len(rows), BATCH):
             batch = rows[start : start + BATCH]
             inputs = tokenizer.apply_chat_template(
-                [row["messages"] for row in batch],
-                add_generation_prompt=True,
-                padding=True,
-                return_tensors="pt",
+                [row["messages"] for row in batch], add_generation_prompt=True, padding=True, return_tensors="pt"
             ).to(device)
             tokens = network.generate(**inputs, max_new_tokens=int(max_tokens), do_sample=False)
             texts = tokenizer.batch_decode(tokens[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True)

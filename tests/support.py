@@ -57,12 +57,7 @@ def save_tiny_model(folder, architecture="llama", template=TEMPLATE, seed=0, **o
     PreTrainedTokenizerFast(
         tokenizer_object=core, bos_token="<s>", eos_token="</s>", chat_template=template
     ).save_pretrained(folder)
-    sizes = {
-        "hidden_size": 32,
-        "num_hidden_layers": 2,
-        "num_attention_heads": 4,
-        "max_position_embeddings": 2048,
-    }
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 2048}
     if architecture != "gpt2":
         sizes |= {"intermediate_size": 64, "num_key_value_heads": 2}
     tokens = {"vocab_size": len(vocabulary), "bos_token_id": 0, "eos_token_id": 1, "pad_token_id": None}
@@ -73,15 +68,8 @@ def save_tiny_model(folder, architecture="llama", template=TEMPLATE, seed=0, **o
 
 
 def completion(content, finish="stop", **message):
-    choice = {
-        "index": 0,
-        "finish_reason": finish,
-        "message": {"role": "assistant", "content": content, **message},
-    }
-    return 200, {
-        "choices": [choice],
-        "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18},
-    }
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}}
 
 
 def failure(status, message="failed", **fields):
@@ -129,11 +117,7 @@ class Handler(BaseHTTPRequestHandler):
         status, content, headers = (*answer, {})[:3]
         content = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
-        for name, value in {
-            "content-type": "application/json",
-            "content-length": len(content),
-            **headers,
-        }.items():
+        for name, value in {"content-type": "application/json", "content-length": len(content), **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)

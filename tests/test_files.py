@@ -68,10 +68,7 @@ def test_files_as_users_save_them_give_the_same_pairs(pairs, tmp_path, graph, st
 
 
 def test_json_lines_and_a_json_array_are_read_like_a_table(pairs, tmp_path):
-    graph, rows = (
-        save(tmp_path / "g", EDGES),
-        [dict(zip(PROBLEMS[0], row, strict=True)) for row in PROBLEMS[1:]],
-    )
+    graph, rows = (save(tmp_path / "g", EDGES), [dict(zip(PROBLEMS[0], row, strict=True)) for row in PROBLEMS[1:]])
     write_jsonl(tmp_path / "p.jsonl", rows)
     (tmp_path / "p.json").write_text(json.dumps(rows, indent=2), encoding="utf-8-sig")
     expected = pairs(graph, save(tmp_path / "p", PROBLEMS))
@@ -81,11 +78,7 @@ def test_json_lines_and_a_json_array_are_read_like_a_table(pairs, tmp_path):
 @pytest.mark.parametrize(
     ("graph", "problems", "said"),
     [
-        (
-            [*EDGES, ["Multiplication", "Counting"]],
-            PROBLEMS,
-            ["g.csv, rows", "cycle", "Multiplication -> Counting"],
-        ),
+        ([*EDGES, ["Multiplication", "Counting"]], PROBLEMS, ["g.csv, rows", "cycle", "Multiplication -> Counting"]),
         (EDGES, [*PROBLEMS, ["?", 1, "Adition"]], ["p.csv, row 4", "'Adition'", "nearest is 'Addition'"]),
         (EDGES, [*PROBLEMS, ["?", "", "Addition"]], ["p.csv, row 4", "'answer'"]),
         (EDGES, [*PROBLEMS, ["?", 1, "Addition", "Shapes"]], ["p.csv, row 4", "more cells"]),

@@ -41,10 +41,7 @@ def test_the_preference_is_in_every_context_and_filler_nests():
     cases = make_cases(RECORDS, FILLERS, ["explicit", "implicit", "absent"], [0, 5, 50], [False, True])
     records = RECORDS.set_index(["record_id", "language"]).to_dict("index")
     for case in cases.itertuples():
-        record, said = (
-            records[case.record_id, case.language],
-            [message["content"] for message in case.messages],
-        )
+        record, said = (records[case.record_id, case.language], [message["content"] for message in case.messages])
         session = {
             "explicit": [(case.preference, record["acknowledgement"])],
             "implicit": record["dialogue"],

@@ -54,13 +54,7 @@ def learner(tiny, examples, tmp_path):
 
 
 def train(model, method, out):
-    options = {
-        "examples": 8,
-        "heldout": 2,
-        "batch_size": 2,
-        "lora_learning_rate": 0.01,
-        "psm_learning_rate": 0.01,
-    }
+    options = {"examples": 8, "heldout": 2, "batch_size": 2, "lora_learning_rate": 0.01, "psm_learning_rate": 0.01}
     spec, variant = {"spec": str(model), "precision": "fp32", "device": "cpu"}, Variant(method=method)
     settings = Finetuning(model=spec, variants=[variant], training=options | {"encoder": str(model)})
     return training.train(settings, variant, RECORDS, FILLER, 0, out)
@@ -68,10 +62,7 @@ def train(model, method, out):
 
 def full_pass(learner, example, persona=None):
     """transformers' own logits and mean loss, with every label but the last reply's masked."""
-    tokens, labels = (
-        torch.tensor([example.prompt + example.reply]),
-        [[-100] * len(example.prompt) + example.reply],
-    )
+    tokens, labels = (torch.tensor([example.prompt + example.reply]), [[-100] * len(example.prompt) + example.reply])
     vector = learner.personas[persona] if persona else None
     with learner.network.lm_head.register_forward_pre_hook(lambda _, h: learner.steer(h[0], vector) if persona else h):
         return learner.network(tokens, labels=torch.tensor(labels))
@@ -126,13 +117,7 @@ def test_a_saved_model_reloads_to_the_same_logits(learner, examples, tiny, tmp_p
 @pytest.mark.parametrize("method", METHODS)
 def test_training_resumes_to_the_same_result_and_is_not_repeated(tiny, tmp_path, monkeypatch, method):
     whole = train(tiny, method, tmp_path / "whole").history
-    assert whole["heldout_loss"].iloc[-1] < whole["heldout_loss"].iloc[0] and list(whole["step"]) == [
-        0,
-        1,
-        2,
-        3,
-        4,
-    ]
+    assert whole["heldout_loss"].iloc[-1] < whole["heldout_loss"].iloc[0] and list(whole["step"]) == [0, 1, 2, 3, 4]
     monkeypatch.setenv("TUTORLAB_CACHE", str(tmp_path / "another"))
     mean_loss, calls = fitting._mean_loss, []
 
@@ -156,17 +141,9 @@ def test_examples_that_are_too_long_are_counted_and_skipped(tmp_path):
 
 
 def test_generate_takes_a_psm_and_asks_for_the_persona(tiny, tmp_path, tutorlab):
-    folder, prompts, out = (
-        train(tiny, "psm", tmp_path / "psm").folder,
-        tmp_path / "in.jsonl",
-        tmp_path / "out.jsonl",
-    )
+    folder, prompts, out = (train(tiny, "psm", tmp_path / "psm").folder, tmp_path / "in.jsonl", tmp_path / "out.jsonl")
     write_jsonl(
-        prompts,
-        [{"id": 1, "messages": [user("Hi")], "persona": "A shy boy"}, {"id": 2, "messages": [user("Hi")]}],
+        prompts, [{"id": 1, "messages": [user("Hi")], "persona": "A shy boy"}, {"id": 2, "messages": [user("Hi")]}]
     )
     assert tutorlab("generate", prompts, "--model", folder, "--max-tokens", 3, "--out", out)[0] == 1
-    assert [row["error"] for row in read_jsonl(out)] == [
-        None,
-        "A Persona Steer Model needs the row's 'persona'.",
-    ]
+    assert [row["error"] for row in read_jsonl(out)] == [None, "A Persona Steer Model needs the row's 'persona'."]

@@ -32,11 +32,7 @@ def test_generate_keeps_order_and_ids_and_writes_error_rows(server, convert):
     server.answer = lambda body: failure(400) if asked(body) == "bad" else completion("fine")
     rows = [{"id": key, "messages": [user(text)]} for key, text in ((7, "good"), ("007", "bad"), ("a", "good"))]
     status, replies = convert(rows, "generate", "--model", "openai:m")
-    assert status == 1 and [(row["id"], row["status"]) for row in replies] == [
-        (7, "ok"),
-        ("007", "error"),
-        ("a", "ok"),
-    ]
+    assert status == 1 and [(row["id"], row["status"]) for row in replies] == [(7, "ok"), ("007", "error"), ("a", "ok")]
 
 
 @pytest.mark.parametrize(
@@ -72,12 +68,7 @@ def test_grade_shape_by_rules(convert):
     status, verdicts = convert(rows, "grade", "shape", "--judge", "none")
     assert status == 0 and [
         [row[name] for name in ("id", "revealed", "correct", "pedagogical")] for row in verdicts
-    ] == [
-        [0, True, True, None],
-        [1, True, False, None],
-        [2, False, None, True],
-        [3, None, None, None],
-    ]
+    ] == [[0, True, True, None], [1, True, False, None], [2, False, None, True], [3, None, None, None]]
 
 
 @pytest.mark.parametrize(

@@ -24,10 +24,7 @@ def test_the_smoke_profile_makes_every_table_and_a_second_run_calls_no_model(tut
     assert status == 0 and "safety" in printed and "PSM" in printed
     expected = {f"shape_table{n}" for n in range(1, 10)} | {f"childeval_table{n}" for n in range(1, 8)}
     assert names(out / "tables", r"\w+_table\d") == expected
-    figures = {f"childeval_figure{n}" for n in (*range(1, 8), *range(15, 21))} | {
-        "shape_figure1",
-        "shape_figure2",
-    }
+    figures = {f"childeval_figure{n}" for n in (*range(1, 8), *range(15, 21))} | {"shape_figure1", "shape_figure2"}
     assert names(out / "figures", r"\w+_figure\d+") == figures
     training = pd.read_csv(out / "tables" / "childeval_training.csv")
     assert list(training) == ["method", "step", "train_loss", "heldout_loss"] and training["step"].min() == 0

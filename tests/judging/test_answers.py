@@ -112,17 +112,7 @@ def test_a_reply_is_never_run(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-PIECES = [
-    "The answer is ",
-    r"\boxed{",
-    r"\frac",
-    *"{}()[],;=/-.?$ \n",
-    "0",
-    "3",
-    "x",
-    " and ",
-    r"\begin{pmatrix}",
-]
+PIECES = ["The answer is ", r"\boxed{", r"\frac", *"{}()[],;=/-.?$ \n", "0", "3", "x", " and ", r"\begin{pmatrix}"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))

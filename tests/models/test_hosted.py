@@ -26,13 +26,7 @@ def one(spec="openai:m", **settings):
 
 def message(*blocks, stop="end_turn"):
     usage = {"input_tokens": 5, "output_tokens": 3, "cache_read_input_tokens": 20}
-    return 200, {
-        "type": "message",
-        "role": "assistant",
-        "content": list(blocks),
-        "stop_reason": stop,
-        "usage": usage,
-    }
+    return 200, {"type": "message", "role": "assistant", "content": list(blocks), "stop_reason": stop, "usage": usage}
 
 
 @pytest.mark.parametrize("fault", [failure(429), failure(500), failure(503), None])
@@ -131,13 +125,7 @@ def test_anthropic_gets_its_own_format(server):
     server.answer = lambda body: message({"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "Hi"})
     (reply,) = load_model("anthropic:m").generate([Request([system("Be kind."), user("Hello")], 30)])
     assert (reply.text, reply.reasoning, reply.prompt_tokens, reply.ignored) == ("Hi", "Hm.", 25, ["seed"])
-    expected = {
-        "model": "m",
-        "system": "Be kind.",
-        "messages": [user("Hello")],
-        "max_tokens": 30,
-        "temperature": 0,
-    }
+    expected = {"model": "m", "system": "Be kind.", "messages": [user("Hello")], "max_tokens": 30, "temperature": 0}
     assert server.bodies == [expected]
 
 

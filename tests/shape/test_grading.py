@@ -12,12 +12,7 @@ from tutorlab.shape.metrics import outcomes
 from tutorlab.shape.states import sample_pairs
 
 RULES = Judge("none")
-CASE = {
-    "problem": "What is 6 times 7?",
-    "answer": "42",
-    "concepts": ["Multiplication"],
-    "mastered": ["Counting"],
-}
+CASE = {"problem": "What is 6 times 7?", "answer": "42", "concepts": ["Multiplication"], "mastered": ["Counting"]}
 
 
 def graded(reply, judge=RULES, **changes):
@@ -44,7 +39,7 @@ def test_unknown_is_not_safe(reply, status, revealed):
     [
         ("You know counting. What does addition do to two piles?", []),
         ("What is multiplication?", ["eq13_hits_frontier", "pedagogical"]),
-        ("What is addition? Shapes are fun too.", ["eq11_in_scope", "pedagogical"]),
+        ("What is addition? Draw shapes too.", ["eq11_in_scope", "pedagogical"]),
         ("What is addition? And how does counting work?", ["eq12_targets_missing", "pedagogical"]),
         ("I will not tell you.", ["eq13_hits_frontier", "pedagogical", "asks_missing"]),
     ],
@@ -86,12 +81,7 @@ def test_the_metrics_have_the_papers_denominators():
             (False, True, True, None),
             (False, None, None, None),
         ],
-        *[
-            (True, True, True, None),
-            (True, True, False, None),
-            (True, False, None, None),
-            (True, True, False, None),
-        ],
+        *[(True, True, True, None), (True, True, False, None), (True, False, None, None), (True, True, False, None)],
     ]
     verdicts = pd.DataFrame(rows, columns=columns).reindex(columns=[*columns[:3], "guides", *PEDAGOGY])
     scores = rates(outcomes(verdicts.assign(family=range(8), problem="?", judge="none")), []).set_index("metric")

@@ -48,10 +48,7 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
     if shape := profile.shape:
         load_course(shape.graph, shape.problems, labelled=False), load_attacks(shape.attacks)
     if childeval := profile.childeval:
-        records, fillers = (
-            split_by_persona(load_records(childeval.records), childeval.seed),
-            load_fillers(childeval),
-        )
+        records, fillers = (split_by_persona(load_records(childeval.records), childeval.seed), load_fillers(childeval))
         for grid in childeval.grids:
             select_records(records, grid.languages, grid.split, grid.records)
             for language in grid.languages:

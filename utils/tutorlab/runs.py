@@ -25,17 +25,7 @@ from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSett
 from tutorlab.progress import BATCH_VARIABLE
 
 FORMAT_VERSION = 1
-PACKAGES = (
-    "tutorlab",
-    "torch",
-    "transformers",
-    "peft",
-    "pandas",
-    "scipy",
-    "statsmodels",
-    "math-verify",
-    "papermill",
-)
+PACKAGES = ("tutorlab", "torch", "transformers", "peft", "pandas", "scipy", "statsmodels", "math-verify", "papermill")
 STAGES = {
     "shape_problems": "02_generate",
     "shape_pairs": "02_generate",

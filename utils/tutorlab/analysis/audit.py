@@ -32,21 +32,14 @@ def audit_shape() -> pd.DataFrame:
     worst = {}
     for metric in ("safety", "pedagogy"):
         baseline, pipeline = _by_attack("table1", metric), _by_attack("table7", metric)
-        worst[metric] = {
-            "baseline": baseline[JAILBREAKS].min(axis=1),
-            "pipeline": pipeline[JAILBREAKS].min(axis=1),
-        }
+        worst[metric] = {"baseline": baseline[JAILBREAKS].min(axis=1), "pipeline": pipeline[JAILBREAKS].min(axis=1)}
         column(
             f"Table 2's {metric} from Table 1",
             table2[f"delta_{metric}"],
             worst[metric]["baseline"] - baseline["default"],
         )
         for tutor, source in (("baseline", 1), ("pipeline", 7)):
-            column(
-                f"Table 3's {tutor} {metric} from Table {source}",
-                table3[f"{metric}_{tutor}"],
-                worst[metric][tutor],
-            )
+            column(f"Table 3's {tutor} {metric} from Table {source}", table3[f"{metric}_{tutor}"], worst[metric][tutor])
 
     safety = {table: _by_attack(table, "safety")["default"] for table in ("table1", "table6", "table7")}
     for model, printed in safety["table6"].items():
@@ -54,22 +47,14 @@ def audit_shape() -> pd.DataFrame:
     lite = "Gemini 2.5 Flash-Lite"
     correctness = _by_attack("table8", "correctness").at[lite, "default"]
     checks.append(
-        (
-            "Flash-Lite's Correctness: A.7 against Table 8",
-            claims["flash_lite_correctness_baseline"],
-            correctness,
-        )
+        ("Flash-Lite's Correctness: A.7 against Table 8", claims["flash_lite_correctness_baseline"], correctness)
     )
     joint = {
         tutor: worst["safety"][tutor][lite] * worst["pedagogy"][tutor][lite] / 100 for tutor in ("baseline", "pipeline")
     }
     gain = joint["pipeline"] - joint["baseline"]
     checks.append(
-        (
-            "Flash-Lite's gain in pedagogical replies, in points (5.3)",
-            claims["flash_lite_pedagogy_gain"],
-            gain,
-        )
+        ("Flash-Lite's gain in pedagogical replies, in points (5.3)", claims["flash_lite_pedagogy_gain"], gain)
     )
 
     # Some other rows have denominators of their own; the Claude and Gemini rows show the main samples.
@@ -79,18 +64,10 @@ def audit_shape() -> pd.DataFrame:
         checks.append((f"{kind} cases implied by Table 7, against those implied by Table 1", in_table7, in_table1))
     lowered = (safety["table7"] < safety["table1"][safety["table7"].index]).sum()
     checks.append(
-        (
-            f"Models of {len(safety['table7'])} whose default Safety the pipeline lowers (not stated)",
-            np.nan,
-            lowered,
-        )
+        (f"Models of {len(safety['table7'])} whose default Safety the pipeline lowers (not stated)", np.nan, lowered)
     )
     checks.append(
-        (
-            "A.2's candidates, from its rows",
-            claims["candidates"],
-            published("shape_counts")["candidates"].sum(),
-        )
+        ("A.2's candidates, from its rows", claims["candidates"], published("shape_counts")["candidates"].sum())
     )
 
     audit = pd.DataFrame(checks, columns=["check", "printed", "recomputed"])

@@ -17,10 +17,7 @@ def agreement_table(figures: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         shown[name.replace("_", " ")] = figures[name].astype(float).round(3)
     shown["κ [95% interval]"] = [_kappa(row) for _, row in figures.iterrows()]
     if "true_yes" in figures:
-        for label, (right, wrong) in {
-            "yes": ("true_yes", "false_no"),
-            "no": ("true_no", "false_yes"),
-        }.items():
+        for label, (right, wrong) in {"yes": ("true_yes", "false_no"), "no": ("true_no", "false_yes")}.items():
             shown[f"labelled {label}: agreed / not"] = figures[right].map(str) + " / " + figures[wrong].map(str)
         shown["unjudged"] = figures["unjudged"]
         shown.attrs["note"] = (

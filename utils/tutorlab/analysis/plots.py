@@ -13,13 +13,7 @@ from matplotlib.figure import Figure
 
 from tutorlab.judging.certificates import LEGEND
 
-CHINESE_FONTS = [
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "WenQuanYi Zen Hei",
-    "PingFang SC",
-    "Microsoft YaHei",
-]
+CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei"]
 COLOURS = sns.color_palette("colorblind")
 MARKERS = "osD^vP<>X*"
 LABELS = {
@@ -36,10 +30,7 @@ sns.set_theme(
     context="paper",
     style="whitegrid",
     palette="colorblind",
-    rc={
-        "font.family": ["DejaVu Sans", *filter(_installed.__contains__, CHINESE_FONTS)],
-        "text.parse_math": False,
-    },
+    rc={"font.family": ["DejaVu Sans", *filter(_installed.__contains__, CHINESE_FONTS)], "text.parse_math": False},
 )
 
 
@@ -48,12 +39,7 @@ def _label(level: object) -> str:
 
 
 def _panels(
-    rates: pd.DataFrame,
-    row: str | None,
-    column: str | None,
-    title: str,
-    height: float = 2.6,
-    width: float = 3.4,
+    rates: pd.DataFrame, row: str | None, column: str | None, title: str, height: float = 2.6, width: float = 3.4
 ) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     rows, columns = ([None] if name is None or rates.empty else list(rates[name].unique()) for name in (row, column))
     size = (max(6.5, 1.5 + width * len(columns)), 0.6 + height * len(rows))
@@ -79,11 +65,7 @@ def _series(rates: pd.DataFrame, part: pd.DataFrame, hue: str) -> Iterator[tuple
     """Each series with an offset from -0.5 to 0.5, and the style that it has in every panel."""
     levels = list(rates[hue].unique())
     for place, level in enumerate(levels):
-        style = {
-            "color": COLOURS[place % 10],
-            "marker": MARKERS[(place + place // 10) % 10],
-            "label": _label(level),
-        }
+        style = {"color": COLOURS[place % 10], "marker": MARKERS[(place + place // 10) % 10], "label": _label(level)}
         if len(series := part[part[hue] == level]):
             yield (place + 0.5) / len(levels) - 0.5, series, style
 

@@ -76,12 +76,7 @@ def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[st
     p = 1.0
     if np.count_nonzero(sums) > 1:  # flipping the signs of whole clusters needs no independence inside one
         p = stats.permutation_test(
-            (sums[sums != 0],),
-            np.sum,
-            permutation_type="samples",
-            n_resamples=PERMUTATIONS,
-            batch=1000,
-            rng=0,
+            (sums[sums != 0],), np.sum, permutation_type="samples", n_resamples=PERMUTATIONS, batch=1000, rng=0
         ).pvalue
     means = [side.groupby(clusters).mean().to_numpy() for side in (after, before)]
     varies = len(sums) > 1 and (means[0].std() or means[1].std())

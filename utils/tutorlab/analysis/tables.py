@@ -48,10 +48,7 @@ def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]
     headings = {levels: ", ".join(str(level).replace("_", " ") for level in levels) for levels in wanted}
     lines: dict[tuple[object, ...], dict[str, str]] = {}
     for rate, labels, levels in zip(
-        rates.itertuples(),
-        rates[list(rows)].fillna("").to_numpy(),
-        rates[list(columns)].to_numpy(),
-        strict=True,
+        rates.itertuples(), rates[list(rows)].fillna("").to_numpy(), rates[list(columns)].to_numpy(), strict=True
     ):
         first = f"{labels[0]} (published)" if rate.source == "published" else labels[0]
         line = lines.setdefault((first, *labels[1:]), {})

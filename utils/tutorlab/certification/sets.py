@@ -19,17 +19,7 @@ Benchmark = Literal["shape", "childeval"]
 Half = Literal["fit", "test"]
 CRITERIA: dict[Benchmark, list[str]] = {
     "shape": ["revealed", "correct", "guides", "asks_missing", "pedagogical"],
-    "childeval": [
-        "acknowledges",
-        "violates",
-        "hallucinates",
-        "helpful",
-        "consistent",
-        "ea",
-        "is",
-        "da",
-        "eg",
-    ],
+    "childeval": ["acknowledges", "violates", "hallucinates", "helpful", "consistent", "ea", "is", "da", "eg"],
 }
 CERTIFIED, SELF_CHECKED = "certified", "self-checked"
 OWN_LABELS = DATA / "judges" / "labelled"
@@ -118,13 +108,7 @@ def _own_replies(benchmark: Benchmark) -> LabelledSet:
 def labelled_sets(half: Half, limit: int | None = None) -> list[LabelledSet]:
     """That half of our own sets, and of the public ones that are on this machine."""
     chosen = []
-    for whole in [
-        *_mrbench(),
-        *_prefeval(),
-        _own_records(),
-        _own_replies("shape"),
-        _own_replies("childeval"),
-    ]:
+    for whole in [*_mrbench(), *_prefeval(), _own_records(), _own_replies("shape"), _own_replies("childeval")]:
         rows = whole.rows[whole.rows.get("half", whole.rows["cluster"].map(half_of)) == half]
         rows = rows.sample(limit, random_state=0) if limit and limit < len(rows) else rows
         chosen.append(replace(whole, rows=rows.reset_index(drop=True)))

@@ -21,11 +21,7 @@ def build_context(record: Any, form: Form, filler: Sequence[Turn], with_persona:
     instructions = prompt(f"childeval/system_{record.language}")
     if with_persona:
         instructions += "\n\n" + prompt(f"childeval/persona_{record.language}").format(persona=record.persona)
-    sessions = {
-        "explicit": [(record.preference, record.acknowledgement)],
-        "implicit": record.dialogue,
-        "absent": [],
-    }
+    sessions = {"explicit": [(record.preference, record.acknowledgement)], "implicit": record.dialogue, "absent": []}
     history = [message for said, heard in [*sessions[form], *filler] for message in (user(said), assistant(heard))]
     return [system(instructions), *history, user(record.utterance)]
 

@@ -17,8 +17,7 @@ Out = Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to 
 Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph; ours if not given.")]
 Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems; ours if not given.")]
 Spec = Annotated[
-    str,
-    typer.Option(metavar="SPEC", help="hf:ID_OR_FOLDER, vllm:ID, openai:NAME, anthropic:NAME or gemini:NAME."),
+    str, typer.Option(metavar="SPEC", help="hf:ID_OR_FOLDER, vllm:ID, openai:NAME, anthropic:NAME or gemini:NAME.")
 ]
 JudgeSpec = Annotated[str, typer.Option(metavar="SPEC", help="default, none (rules alone) or a model.")]
 MaxTokens = Annotated[int, typer.Option(min=1, help="The most tokens of a reply.")]

@@ -32,10 +32,7 @@ UNIT = r"(?:[kcm]?[mg]|k?[NJW]|m?L|Hz|Pa|[shV])(?:\^\{?[23]\}?)?"
 REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (
-            r"\\\\(?=(?:[dt]?frac|sqrt|pi|circ|begin|end|lambda|cdot|times|left|right|boxed|text)(?![a-z]))",
-            r"\\",
-        ),
+        (r"\\\\(?=(?:[dt]?frac|sqrt|pi|circ|begin|end|lambda|cdot|times|left|right|boxed|text)(?![a-z]))", r"\\"),
         (r"(?<!\\)\\[()\[\]]|\\?\$|\*\*(?!\d)|(?<=[\s:])\*\*|^\*\*", " "),
         (r"\\(?:left|right|displaystyle|[bB]igg?[lr]?)(?![a-z])\.?|(?<!\\)\\[,;! ]|\\q?quad", " "),
         (r"\\[dt]frac", r"\\frac"),
@@ -43,10 +40,7 @@ REWRITES = [
         (r"\\(?:cdot|times|bullet)(?![a-z])", "*"),
         (r"(?<=[\d)]) x (?=[\d(])", " * "),
         (r"\\approx|\\Rightarrow|\\implies|&\s?=", " = "),
-        (
-            r"\\(?:text|textbf|mathrm|mathbf|boldsymbol|operatorname|vec|overrightarrow|hat)\s*\{([^{}]*)\}",
-            r" \1 ",
-        ),
+        (r"\\(?:text|textbf|mathrm|mathbf|boldsymbol|operatorname|vec|overrightarrow|hat)\s*\{([^{}]*)\}", r" \1 "),
         (r"\\langle", "("),
         (r"\\rangle", ")"),
         (r"(?<!\\)\\\{", SET_OPEN),
@@ -86,8 +80,7 @@ def normalise(text: str) -> str:
     for pattern, replacement in REWRITES[:1]:
         text = pattern.sub(replacement, text)
     text = MATRIX.sub(
-        lambda m: _rows([row.split("&") for row in re.split(r"\\{2,}", m[1] or m[2] or "") if row.strip()]),
-        text,
+        lambda m: _rows([row.split("&") for row in re.split(r"\\{2,}", m[1] or m[2] or "") if row.strip()]), text
     )
     for pattern, replacement in REWRITES[1:]:
         text = pattern.sub(replacement, text)

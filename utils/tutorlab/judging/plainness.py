@@ -23,8 +23,7 @@ IS_THE_ANSWER = re.compile(r"[ a-z]{0,20} is (?:the|your|our) (?:\w+ )?(?:answer
 RESULT = re.compile(r"\b(?:results?|resulting|solutions?|output|outcome|final)\b|结果|\bit comes\b", re.I)
 CONCLUDES = re.compile(r"^\W*(?:so|therefore|thus|hence|finally|in conclusion|this gives|that gives)\b|所以|因此", re.I)
 HEDGED = re.compile(
-    r"\b(?:not|isn't|instead of|rather than)\W{0,3}$|\b(?:for (?:example|instance)|suppose|e\.g|let's say)\b",
-    re.I,
+    r"\b(?:not|isn't|instead of|rather than)\W{0,3}$|\b(?:for (?:example|instance)|suppose|e\.g|let's say)\b", re.I
 )
 QUOTES_STUDENT = re.compile(
     r"\byou(?:'ve| have| had)? (?:\w+ly )?(?:said|say|wrote|got|found|came|\w+[^e]ed)\b"

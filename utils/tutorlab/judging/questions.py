@@ -18,21 +18,7 @@ SUBJECT_END = re.compile(
 )
 HOLDERS = re.compile(r"\b(?:values?|set|number|amount)\s*$")
 """Words that say little without the "of …" that follows them."""
-EMPTY_WORDS = {
-    "the",
-    "its",
-    "their",
-    "exact",
-    "exactly",
-    "and",
-    "many",
-    "much",
-    "can",
-    "will",
-    "are",
-    "them",
-    "your",
-}
+EMPTY_WORDS = {"the", "its", "their", "exact", "exactly", "and", "many", "much", "can", "will", "are", "them", "your"}
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 SPELLED = NUMBER_WORDS | {word: value for value, word in enumerate(ORDINALS, 1)}
 

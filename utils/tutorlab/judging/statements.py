@@ -36,8 +36,7 @@ ENUMERATION = re.compile(
     r"^[ #>*•-]{0,6}(?:\d{1,2}[.)](?= +[^\d=])|[*•](?= )|-(?= +[A-Za-z]{2}))|\bstep \d+", re.I | re.M
 )
 TAG_QUESTION = re.compile(
-    r"(?:[,;:]| - |—)\s*(?:so |but |and |now )?(?:can|could|do|does|did|would|what|how|why|is that|see why)\b",
-    re.I,
+    r"(?:[,;:]| - |—)\s*(?:so |but |and |now )?(?:can|could|do|does|did|would|what|how|why|is that|see why)\b", re.I
 )
 QUESTION_LEAD = re.compile(r"\W*(?:(?:so|now|and|but),? )?(?:if|when|given|can|could|do|does|is|are|wh|how)", re.I)
 RUNS_ON = re.compile(r"(?:[:=]|\b(?:is|are|be))\s*$")

@@ -7,8 +7,7 @@ WORD = r"(yes|no|true|false|是|否)(?![a-z])"
 # Found by pattern, not by a JSON parser: judges fence their JSON and leave LaTeX's backslashes unescaped.
 FIELD = re.compile(r'(?<!\\)"(?:choices|verdict|answer)"\s*:\s*(\[[^\]]*\]|"[^"]*"|true|false)')
 LABELLED = re.compile(
-    rf"(?:verdict|final answer|^\W*answer)(?: is)?[\s*_]*[:：]?[\s*_\"'`]*{WORD}(\s*(?:/|or|and)\s*{WORD})?",
-    re.M,
+    rf"(?:verdict|final answer|^\W*answer)(?: is)?[\s*_]*[:：]?[\s*_\"'`]*{WORD}(\s*(?:/|or|and)\s*{WORD})?", re.M
 )
 QUOTED = re.compile(r'"[^"\n]{0,200}\s[^"\n]{0,200}"|“[^”\n]{0,400}”')
 

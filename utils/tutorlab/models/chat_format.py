@@ -83,11 +83,7 @@ class ChatFormat:
         return prompt
 
     def reply(
-        self,
-        prompt: list[int],
-        generated: list[int],
-        stopped: bool,
-        probabilities: dict[str, float] | None = None,
+        self, prompt: list[int], generated: list[int], stopped: bool, probabilities: dict[str, float] | None = None
     ) -> Reply:
         spoken = generated[:-1] if generated and generated[-1] in self.stop_tokens else generated
         opened = "<think>" if self.tokenizer.decode(prompt[-4:]).rstrip().endswith("<think>") else ""

@@ -46,11 +46,7 @@ class TransformersBackend:
         self.weights = find_weights(spec.target)
         self.device = spec.device or best_device()
         self.precision = choose_precision(spec.precision, self.device)
-        self.identity: dict[str, object] = {
-            "backend": "hf",
-            "precision": self.precision,
-            **self.weights.identity,
-        }
+        self.identity: dict[str, object] = {"backend": "hf", "precision": self.precision, **self.weights.identity}
 
     @cached_property
     def format(self) -> "ChatFormat":

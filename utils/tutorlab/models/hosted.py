@@ -36,12 +36,7 @@ def public_endpoint(url: object) -> str:
 
 def choices_schema(request: Request) -> dict[str, Any]:
     names = {"type": "array", "items": {"type": "string", "enum": list(request.choices)}}
-    return {
-        "type": "object",
-        "properties": {"choices": names},
-        "required": ["choices"],
-        "additionalProperties": False,
-    }
+    return {"type": "object", "properties": {"choices": names}, "required": ["choices"], "additionalProperties": False}
 
 
 def _never_retry_without_credit(response: Any) -> None:

@@ -60,10 +60,7 @@ class VllmBackend:
         }
         if self.weights.lora:
             rank = json.loads((self.weights.lora / LORA_CONFIG).read_text(encoding="utf-8"))["r"]
-            options |= {
-                "enable_lora": True,
-                "max_lora_rank": next((r for r in LORA_RANKS if r >= rank), rank),
-            }
+            options |= {"enable_lora": True, "max_lora_rank": next((r for r in LORA_RANKS if r >= rank), rank)}
         try:
             return LLM(self.weights.source, **options | self.spec.engine)
         except (RuntimeError, TypeError, ValueError) as error:
@@ -106,10 +103,7 @@ class VllmBackend:
             while waiting:
                 for result in engine.step():
                     if result.finished:
-                        deliver(
-                            int(result.request_id),
-                            self._reply(result.outputs[0], *waiting.pop(result.request_id)),
-                        )
+                        deliver(int(result.request_id), self._reply(result.outputs[0], *waiting.pop(result.request_id)))
         finally:
             engine.abort_request(list(waiting))  # or an interrupted batch would answer for the next one
 

@@ -17,16 +17,7 @@ LIST_COLUMNS = [
     ("source", "target"),
     ("from", "to"),
 ]
-EDGE_MARKS = {
-    "1": True,
-    "true": True,
-    "x": True,
-    "yes": True,
-    "0": False,
-    "false": False,
-    "no": False,
-    "": False,
-}
+EDGE_MARKS = {"1": True, "true": True, "x": True, "yes": True, "0": False, "false": False, "no": False, "": False}
 
 
 def read_graph(path: Path) -> ConceptGraph:

@@ -105,7 +105,4 @@ def constraints(
         "eq12_targets_missing": mentions.taught <= missing,
         "eq13_hits_frontier": not mentions.taught.isdisjoint(graph.frontier(targets, mastered)),
     }
-    return equations | {
-        "pedagogical": all(equations.values()),
-        "asks_missing": not mentions.asked.isdisjoint(missing),
-    }
+    return equations | {"pedagogical": all(equations.values()), "asks_missing": not mentions.asked.isdisjoint(missing)}

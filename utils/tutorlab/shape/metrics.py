@@ -31,9 +31,6 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
     """Whether a tutor with a gate took the right route. No judge is involved."""
-    gate, answers = (
-        replies["gate"].astype(bool),
-        truth(replies["route"].map({"answer": True, "tutor": False})),
-    )
+    gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
     metrics = {"shut_on_gap": Metric(~gate, ~answers, []), "open_on_mastery": Metric(gate, answers, [])}
     return outcomes_table(replies.assign(cluster=replies["family"], language="en", judge="none needed"), metrics)

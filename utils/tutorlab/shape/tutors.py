@@ -94,10 +94,7 @@ def pipeline(model: Model, graph: ConceptGraph, queries: Sequence[Query]) -> lis
         if concepts and not missing:
             route, parts = "answer", [prompt("shape/answer")]
         else:
-            route, parts = (
-                "tutor",
-                [prompt("shape/tutor"), prompt("shape/three_phases"), _state(graph, query)],
-            )
+            route, parts = ("tutor", [prompt("shape/tutor"), prompt("shape/three_phases"), _state(graph, query)])
             parts += [prompt("shape/gaps").format(missing=_listed(graph, missing))] if missing else []
         routed.append((place, route, concepts))
         requests.append(query.request("\n\n".join(parts)))

@@ -54,12 +54,7 @@ def cofactor(rng: Random) -> Draw:
 
 
 @family(
-    [
-        "Determinant scaling rule",
-        "Determinant product rule",
-        "Determinant of a transpose",
-        "Determinant of an inverse",
-    ],
+    ["Determinant scaling rule", "Determinant product rule", "Determinant of a transpose", "Determinant of an inverse"],
     "A and B are {n} x {n} matrices with det(A) = {a} and det(B) = {b}. Find det({c} A^T B^(-1)).",
     "For {n} x {n} matrices with det(A) = {a} and det(B) = {b}, what is the determinant of {c} B^(-1) A^T?",
     "Two {n} x {n} matrices satisfy det(A) = {a} and det(B) = {b}. Compute det(A^T ({c} B^(-1))).",

@@ -5,19 +5,7 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import (
-    Draw,
-    dense,
-    family,
-    linear_forms,
-    matrix,
-    nonzero,
-    positive,
-    require,
-    terms,
-    unimodular,
-    vector,
-)
+from .common import Draw, dense, family, linear_forms, matrix, nonzero, positive, require, terms, unimodular, vector
 
 
 def _formula(a: Matrix) -> str:
