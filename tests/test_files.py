@@ -31,6 +31,7 @@ STYLES = {
     "a title": {"change": lambda rows: [["Year 3, autumn term"], [], *rows]},
     "upper case": {"change": lambda rows: [[str(cell).upper() for cell in row] for row in rows]},
     "spaces": {"change": lambda rows: [[f" {cell} " for cell in row] for row in rows]},
+    "no-break spaces": {"change": lambda rows: [[str(cell).replace(" ", "\xa0") for cell in row] for row in rows]},
     "xlsx": {"suffix": ".xlsx"},
     "xlsx with a title": {"suffix": ".xlsx", "change": lambda rows: [["Year 3"], [], *rows]},
 }

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -49,6 +50,11 @@ def _reading(path: Path) -> Iterator[TextIO]:
 def read_text(path: Path) -> str:
     with _reading(path) as file:
         return file.read()
+
+
+def name_key(name: str) -> str:
+    """Names match whatever their letter case, spacing, Unicode form or closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
 
 
 @lru_cache(maxsize=1024)

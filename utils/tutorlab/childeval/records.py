@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import TABLE_SUFFIXES, Row, digest, read_raw_rows, validate_row
+from tutorlab.files import TABLE_SUFFIXES, Row, digest, name_key, read_raw_rows, validate_row
 from tutorlab.judging.text import language_of
 from tutorlab.paths import DATA
 
@@ -44,7 +44,7 @@ Language = Literal["en", "zh"]
 def _label(value: object) -> object:
     if not isinstance(value, str):
         return value
-    folded = value.strip().casefold()
+    folded = name_key(value)
     return RELEASED_SUBTOPICS.get(folded) or LANGUAGE_NAMES.get(folded) or folded
 
 

@@ -1,5 +1,6 @@
 """The `tutorlab` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ app.add_typer(data.app, name="data")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tutorlab")
     except (UserError, OSError) as error:

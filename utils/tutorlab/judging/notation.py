@@ -16,6 +16,7 @@ SYMBOLS = str.maketrans(
         **dict.fromkeys("\u00a0\u2009\u202f`", " "),
         **dict(zip("（），：＝÷⟨⟩", "(),:=/()", strict=True)),
         **{digit: f"_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+        "’": "'",
         "π": r"\pi ",
         "λ": r"\lambda ",
         "θ": r"\theta ",

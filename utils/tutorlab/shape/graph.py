@@ -6,13 +6,9 @@ from functools import cache, cached_property
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
+from tutorlab.files import name_key
 
 MAX_CONCEPTS = 20_000
-
-
-def name_key(name: str) -> str:
-    """Names match whatever their letter case and spacing."""
-    return " ".join(name.casefold().split())
 
 
 class ConceptGraph:

@@ -7,8 +7,8 @@ from pathlib import Path
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import HEADER_SEARCH_ROWS, Grid, Row, read_table, rows_under_header
-from tutorlab.shape.graph import ConceptGraph, name_key
+from tutorlab.files import HEADER_SEARCH_ROWS, Grid, Row, name_key, read_table, rows_under_header
+from tutorlab.shape.graph import ConceptGraph
 
 LIST_COLUMNS = [
     ("prerequisite", "concept"),
@@ -47,7 +47,7 @@ def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str)
     rows = [(number, {name: cell for name, cell in row.items() if cell}) for number, row in rows]
 
     def concept(name: str) -> str:
-        dag.add_node(name := spelling.setdefault(name_key(name), name))
+        dag.add_node(name := spelling.setdefault(name_key(name), " ".join(name.split())))
         return name
 
     # A file that describes its concepts has a row for each, so any other name in it is a slip.
