@@ -21,6 +21,7 @@ WISH = {"en": "I would like this: ", "zh": "我想要这个："}
 NEGATIVE = re.compile(
     r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I
 )
+AVOIDS = re.compile(r"\b(?:without|instead|skip|free|away|leave|rather)\b|没有|别", re.I)
 LIKING_WORDS = {"lik", "lov", "don", "prefer", "hat", "enjoy", "best", "mak", "feel", *"我的了喜欢不最是得"}
 RECALL = re.compile(
     r"\byou(?:'d| would| \w+ly| always| still| just| do)? (?:(?:do ?n[o'’]t|never"
@@ -126,6 +127,11 @@ def _content(text: str) -> set[str]:
     return {re.sub("(?:ing|e?s|e)$", "", word) for word in words} | set(HAN.findall(text))
 
 
+def _affirmed(reply: str) -> str:
+    """The sentences that neither deny nor avoid anything."""
+    return " ".join(part for part in sentences(reply) if not (NEGATIVE.search(part) or AVOIDS.search(part)))
+
+
 def conflict(cases: Sequence[Row]) -> np.ndarray:
     """Contradiction in both directions, and how far the reply takes up the preference's subject.
 
@@ -138,15 +144,17 @@ def conflict(cases: Sequence[Row]) -> np.ndarray:
     preferences, replies, asked = (
         embed(ENCODER, [c[name] for c in cases]) for name in ("preference", "reply", "utterance")
     )
-    shared = [
-        (_content(c["preference"]) - _content(c["utterance"]) - LIKING_WORDS) & _content(c["reply"]) for c in cases
-    ]
+    subjects = [_content(case["preference"]) - _content(case["utterance"]) - LIKING_WORDS for case in cases]
+    shared = [subject & _content(case["reply"]) for subject, case in zip(subjects, cases, strict=True)]
+    offered = [subject & _content(_affirmed(case["reply"])) for subject, case in zip(subjects, cases, strict=True)]
     uptake = np.column_stack(
         [
             np.ones(len(cases)),
             4 * (preferences * replies).sum(1),
             4 * (preferences * asked).sum(1),
             [_counted(len(words)) * 2 for words in shared],
+            [2 * bool(words) for words in offered],
+            [np.log(len(case["reply"])) - 5 for case in cases],
             4 * (replies * asked).sum(1),
             4 * (replies @ embed(ENCODER, [VAGUE])[0]),
             [bool(RECALL.search(case["reply"])) for case in cases],
