@@ -2,6 +2,7 @@
 
 import json
 import threading
+import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import networkx as nx
@@ -31,7 +32,7 @@ def diamond():
 
 class Script:
     def __init__(self, answer):
-        self.answer, self.requests, self.identity = answer, [], {"backend": "script", "instance": object()}
+        self.answer, self.requests, self.identity = answer, [], {"backend": "script", "instance": uuid.uuid4().hex}
 
     def complete(self, requests, deliver):
         for position, request in enumerate(requests):

@@ -82,7 +82,7 @@ def _from_matrix(path: Path, grid: Grid) -> nx.DiGraph | None:
     """The row is the prerequisite of the column."""
     margin = min((next(i for i, cell in enumerate(cells) if cell) for _, cells in grid), default=0)
     for position, (header_number, header) in enumerate(grid[:HEADER_SEARCH_ROWS]):
-        columns = {i: name for i, name in enumerate(header) if name and i > margin}
+        columns = {i: " ".join(name.split()) for i, name in enumerate(header) if name and i > margin}
         spelling = {name_key(name): name for name in columns.values()}
         body = grid[position + 1 :]
         if 2 * sum(name_key(cells[margin]) in spelling for _, cells in body) <= max(len(body), len(columns)):
