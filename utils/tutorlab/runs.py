@@ -147,7 +147,8 @@ class Run:
     def save(self, stage: str, table: pd.DataFrame) -> None:
         write_jsonl(self._stage_path(stage), table.astype(object).where(table.notna(), None).to_dict("records"))
         write_text(self._settings_path(stage), self._settings(stage))
-        if "status" in table:
+        graded = stage.replace("_verdicts", "_replies")
+        if "status" in table and (graded == stage or graded not in STAGES):  # or its errors are counted already
             self._errors[stage] = int((table["status"] == "error").sum())
 
     def count_errors(self, name: str, count: int) -> None:
