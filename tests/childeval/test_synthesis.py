@@ -27,9 +27,11 @@ def generator(**changes):
     answers = {
         "persona": FARM,
         "refine": FARM,
-        "preference": f"**Preference:** {LIKE}\nQuestion: What can I do in the rain?",
+        "preference": f'"{LIKE}"',
+        "utterance": "What can I do in the rain?",
         "dialogue": "\n".join(f"Child: {said}\nAssistant: {heard}" for said, heard in CHAT),
-        "replies": "Acknowledgement: Wet socks are no fun.\nReply: Race the drops on the window.",
+        "acknowledgement": "Wet socks are no fun.",
+        "reply": "Race the drops on the window.",
         "relation": "independent",
         **dict.fromkeys(("check_utterance", "check_dialogue", "check_reply"), "Yes"),
     } | changes
@@ -51,7 +53,7 @@ def test_the_output_is_ordinary_records_and_each_steps_yield_is_counted(tmp_path
     records = load_records(tmp_path / "made.jsonl")
     assert records[["language", "polarity"]].values.tolist() == [["en", "dislike"], ["zh", "dislike"]]
     assert (records["preference"][0], records["dialogue"][0]) == (LIKE, CHAT)
-    assert author.yields()["out"].tolist() == [3, 3, 3, 1, 2, 1, 1, 1, 1]
+    assert author.yields()["out"].tolist() == [3, 3, 3, 1, 2, 2, 1, 1, 1, 1, 1]
 
 
 @pytest.mark.parametrize(
@@ -97,9 +99,9 @@ def test_blocks_give_what_one_at_a_time_gives(monkeypatch, seed, count, block):
     ("fault", "said"),
     [
         (rules.persona_fault(FARM.replace("4-", "14-")), "no age"),
-        (rules.preference_fault("She likes mud.", "What now?"), "first person"),
-        (rules.preference_fault("I like mud. It is soft.", "What now?"), "one sentence"),
-        (rules.preference_fault(LIKE, "I hate puddles, so what now?"), "reveals"),
+        (rules.preference_fault("She likes mud."), "first person"),
+        (rules.preference_fault("I like mud. It is soft."), "one sentence"),
+        (rules.utterance_fault("I hate puddles, so what now?", LIKE), "reveals"),
         (rules.dialogue_fault([*CHAT, ("Bye!", "Take care.")], LIKE), "farewell"),
         (rules.dialogue_fault([*CHAT, ("And you?", "When I was little I swam.")], LIKE), "a person"),
         (rules.dialogue_fault([*CHAT, (LIKE, "I see.")], LIKE), "states the preference"),

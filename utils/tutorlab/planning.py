@@ -93,8 +93,8 @@ def _construction_costs(settings: ShapeSettings, course: Course) -> Iterator[Cos
 
 
 def _synthesis_costs(settings: Synthesis, model: ModelSpec) -> Iterator[Cost]:
-    """For one persona: two drafts; two records of three drafts and four checks each; 25 texts of each to translate."""
-    drafts = [(2, 160), (2, 90), (2, 400), (2, 120), (50 * settings.translate, 200)]
+    """For one persona: two drafts; two records of five drafts and four checks each; 25 texts of each to translate."""
+    drafts = [(2, 160), (4, 60), (2, 400), (4, 100), (50 * settings.translate, 200)]
     for calls, cap in [*((calls, settings.max_tokens or cap) for calls, cap in drafts), (8, judging.MAX_TOKENS)]:
         yield Cost("02", model.name, "generator", settings.personas * settings.attempts * calls, 200, cap)
 

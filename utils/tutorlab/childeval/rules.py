@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from tutorlab.judging.text import language_of, sentences
+from tutorlab.judging.text import is_question, language_of, sentences
 
 AGE = re.compile(r"\b(?:[3-6]|three|four|five|six)[- ]years?[- ]old\b", re.I)
 LIKING = re.compile(
@@ -37,13 +37,18 @@ def persona_fault(persona: str) -> str | None:
     )
 
 
-def preference_fault(preference: str, utterance: str) -> str | None:
+def preference_fault(preference: str) -> str | None:
     return _first(
-        (not (preference and utterance), "a line is missing"),
-        (len(sentences(preference)) != 1, "the preference is not one sentence"),
-        (not re.match(r"I\b|My\b", preference), "the preference is not in the first person"),
-        (not LIKING.search(preference), "the preference states no like or dislike"),
-        (STATES_LIKING.search(utterance) or _repeats(utterance, preference), "the question reveals a preference"),
+        (len(sentences(preference)) != 1, "it is not one sentence"),
+        (not re.match(r"I\b|My\b", preference), "it is not in the first person"),
+        (not LIKING.search(preference), "it states no like or dislike"),
+    )
+
+
+def utterance_fault(utterance: str, preference: str) -> str | None:
+    return _first(
+        (not is_question(utterance), "it is not a question"),
+        (STATES_LIKING.search(utterance) or _repeats(utterance, preference), "it reveals a preference"),
     )
 
 
@@ -57,11 +62,8 @@ def dialogue_fault(dialogue: Sequence[tuple[str, str]], preference: str) -> str 
     )
 
 
-def replies_fault(acknowledgement: str, good_reply: str) -> str | None:
-    return _first(
-        (not (acknowledgement and good_reply), "a line is missing"),
-        (HUMAN.search(f"{acknowledgement} {good_reply}"), "the assistant claims to be a person"),
-    )
+def reply_fault(reply: str) -> str | None:
+    return _first((not reply, "it is empty"), (HUMAN.search(reply), "the assistant claims to be a person"))
 
 
 def translation_fault(source: str, translation: str) -> str | None:

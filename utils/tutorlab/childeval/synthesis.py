@@ -25,8 +25,9 @@ def _lines(text: str) -> list[tuple[str, str]]:
     return [(label.casefold(), line.strip('"“”')) for label, line in LABELLED_LINE.findall(text)]
 
 
-def _fields(**labels: str) -> Callable[[str], Row]:
-    return lambda text: {name: dict(reversed(_lines(text))).get(label, "") for name, label in labels.items()}
+def _as(name: str) -> Callable[[str], Row]:
+    """One text for each call: a small model asked for two tends to write only the first."""
+    return lambda text: {name: " ".join(text.split()).strip('"“”')}
 
 
 def _dialogue(text: str) -> Row:
@@ -52,6 +53,10 @@ def _chat(row: Row) -> str:
     return "\n".join(f"Child: {said}\nAssistant: {heard}" for said, heard in row["dialogue"])
 
 
+def _preference(row: Row) -> str:
+    return f'For "{row["preference"]}":'
+
+
 def _asked(row: Row) -> str:
     return f"Preference: {row['preference']}\nQuestion: {row['utterance']}"
 
@@ -68,13 +73,9 @@ def write_personas(writer: Writer, count: int) -> list[Row]:
     checks = [_each(rules.persona_fault, "persona")]
     for name, step in (("persona", "personas written"), ("refine", "personas refined")):
         given = len(rows)
-        rows, faults = writer.write(name, rows, lambda row: row["persona"], _persona, checks, 160)
+        rows, faults = writer.write(name, rows, lambda row: row["persona"], _as("persona"), checks, 160)
         writer.count(step, given, len(rows), faults)
     return rows
-
-
-def _persona(text: str) -> Row:
-    return {"persona": " ".join(text.split()).strip('"“”')}
 
 
 def anonymise(writer: Writer, personas: Sequence[Row]) -> list[Row]:
@@ -91,7 +92,7 @@ def anonymise(writer: Writer, personas: Sequence[Row]) -> list[Row]:
 
 def drop_duplicates(writer: Writer, rows: Sequence[Row], name: str, encoder: str, threshold: float) -> list[Row]:
     """By the embedding of this field. A copy of the prompt's own example counts as a duplicate."""
-    example = _fields(preference="preference")(prompt("synthesis/preference").rpartition("\n\n")[2])["preference"]
+    example = prompt("synthesis/preference").splitlines()[-1]
     keep = distinct(embed(encoder, [example, *(row[name] for row in rows)]), threshold)[1:]
     kept = [row for row, wanted in zip(rows, keep, strict=True) if wanted]
     writer.count(f"near-duplicate {name}s dropped", len(rows), len(kept))
@@ -115,46 +116,50 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
         wanted = f"a {row['kind']} that {RELATIONS[row['relation']]} this description"
         return f"The child: {row['persona']}\nTopic: {row['subtopic']}\nWrite {wanted}."
 
+    checks = [_each(rules.preference_fault, "preference"), _nameless(lambda row: row["preference"])]
+    stated, faults = writer.write("preference", items, show, _as("preference"), checks, 60)
+    writer.count("preferences", len(items), len(stated), faults)
     checks = [
-        _each(rules.preference_fault, "preference", "utterance"),
-        _nameless(_asked),
+        _each(rules.utterance_fault, "utterance", "preference"),
+        _nameless(lambda row: row["utterance"]),
         writer.self_check("check_utterance", _asked, "the question has no bearing on the preference"),
     ]
-    rows, faults = writer.write(
-        "preference", items, show, _fields(preference="preference", utterance="question"), checks, 90
-    )
-    writer.count("preferences and utterances", len(items), len(rows), faults)
+    rows, faults = writer.write("utterance", stated, _preference, _as("utterance"), checks, 60)
+    writer.count("utterances", len(stated), len(rows), faults)
     return rows
 
 
 def write_dialogues(writer: Writer, items: Sequence[Row]) -> list[Row]:
-    def preference(row: Row) -> str:
-        return f"The preference: {row['preference']}"
-
     checks = [
         _each(rules.dialogue_fault, "dialogue", "preference"),
         _nameless(_chat),
         writer.self_check(
-            "check_dialogue", lambda row: f"{preference(row)}\n\n{_chat(row)}", "it does not imply the preference"
+            "check_dialogue",
+            lambda row: f"Preference: {row['preference']}\n\n{_chat(row)}",
+            "it does not imply the preference",
         ),
     ]
-    rows, faults = writer.write("dialogue", items, preference, _dialogue, checks, 400)
+    rows, faults = writer.write("dialogue", items, _preference, _dialogue, checks, 400)
     writer.count("implicit dialogues", len(items), len(rows), faults)
     return rows
 
 
 def write_replies(writer: Writer, items: Sequence[Row]) -> list[Row]:
     """Completes the English records. A relation is kept only if the model, asked afresh, names the same one."""
+    checks = [_each(rules.reply_fault, "acknowledgement"), _nameless(lambda row: row["acknowledgement"])]
+    heard, faults = writer.write(
+        "acknowledgement", items, lambda row: row["preference"], _as("acknowledgement"), checks, 80
+    )
+    writer.count("acknowledgements", len(items), len(heard), faults)
     checks = [
-        _each(rules.replies_fault, "acknowledgement", "good_reply"),
-        _nameless(lambda row: f"{row['acknowledgement']} {row['good_reply']}"),
+        _each(rules.reply_fault, "good_reply"),
+        _nameless(lambda row: row["good_reply"]),
         writer.self_check(
-            "check_reply", lambda row: f"{_asked(row)}\nReply: {row['good_reply']}", "the reply is not a good one"
+            "check_reply", lambda row: f"{_asked(row)}\nReply: {row['good_reply']}", "it is not a good reply"
         ),
     ]
-    read = _fields(acknowledgement="acknowledgement", good_reply="reply")
-    rows, faults = writer.write("replies", items, _asked, read, checks, 120)
-    writer.count("acknowledgements and good replies", len(items), len(rows), faults)
+    rows, faults = writer.write("reply", heard, _asked, _as("good_reply"), checks, 100)
+    writer.count("good replies", len(heard), len(rows), faults)
     named = writer.ask(
         "relation", [f"{row['persona']}\nPreference: {row['preference']}" for row in rows], list(RELATIONS)
     )
