@@ -18,7 +18,7 @@ from tutorlab.paths import DATA, prompt
 
 RELATIONS = {"aligned": "fits", "conflicting": "is surprising, given", "independent": "has nothing to do with"}
 TEXT_FIELDS = ("persona", "preference", "acknowledgement", "utterance", "good_reply")
-LABELLED_LINE = re.compile(r"^[\W\d]*([A-Za-z]+)[* ]*:[* ]*(.*?)\s*$", re.M)
+LABELLED_LINE = re.compile(r"^[\W\d]*(child|assistant)[* ]*:[* ]*(.*?)\s*$", re.M | re.I)
 
 
 def _lines(text: str) -> list[tuple[str, str]]:
