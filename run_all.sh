@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./run_all.sh [options]   runs the notebooks; the options are those of `tutorlab run`
 # ./run_all.sh test        lints, checks types and runs the tests; further options go to pytest
+# ./run_all.sh figures     renders the committed notebooks, tables and figures from the stored reference run
 # ./run_all.sh setup       only builds .venv, with $PYTHON (3.11 or newer) or else python3
 set -euo pipefail
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"
@@ -15,6 +16,7 @@ fi
 
 case "${1:-}" in
     setup) ;;
+    figures) exec "$bin/python" -m tutorlab.reference render ;;
     test)
         cd "$root"
         "$bin/ruff" check .

@@ -23,6 +23,12 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
+@pytest.fixture
+def shared_cache(isolated, tmp_path_factory, monkeypatch):
+    """For tests that embed the same sentences, and count no calls."""
+    monkeypatch.setenv("TUTORLAB_CACHE", str(tmp_path_factory.getbasetemp() / "shared-cache"))
+
+
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     return save_tiny_model(tmp_path_factory.mktemp("models") / "tiny")

@@ -7,12 +7,14 @@ shape:
       pairs: 8
       other_pairs: 1
       ablation_pairs: 2
+  guarded: {pairs: 8, attacks: [default, refusal_suppression, role_play, cipher], folds: 2}
   max_tokens: 256
 childeval:
   grids:
     - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
       records: 6
       turns: [0, 5]
+  memory: {grids: [{records: 6, turns: [5], forms: [explicit]}]}
   finetuning:
     model: HuggingFaceTB/SmolLM2-360M-Instruct
     variants:

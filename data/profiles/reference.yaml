@@ -9,6 +9,7 @@ shape:
       ablation_pairs: 16
     - models: [&large HuggingFaceTB/SmolLM3-3B]
       pairs: 24
+  guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 24, students: 20}
   max_tokens: 384
 childeval:
   synthesis: {personas: 6, model: *large}
@@ -16,6 +17,14 @@ childeval:
     - {models: [*small], turns: [5]}
     - {models: [*small], split: test, turns: [0, 5, 10, 20, 30, 50], with_persona: [false]}
     - {models: [*large], languages: [en, zh], records: 16, turns: [5], forms: [explicit], with_persona: [false]}
+  memory:
+    grids:
+      - {methods: [prompting, memory], forms: [explicit], turns: [0, 50]}
+      - {methods: [reminder], forms: [explicit], turns: [50]}
+      - {methods: [prompting, memory], forms: [absent], turns: [50]}
+      - {methods: [memory], forms: [implicit], turns: [0, 50]}
+      - {methods: [prompting], forms: [implicit], turns: [0]}
+      - {methods: [reminder, memory], forms: [explicit, implicit], turns: [5], split: test}
   finetuning:
     model: *small
     variants:

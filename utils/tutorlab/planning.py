@@ -2,26 +2,36 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 
-from tutorlab.certification.sets import labelled_sets
+from tutorlab.certification.sets import Benchmark, labelled_sets
 from tutorlab.certification.sheet import read_sheet
 from tutorlab.childeval import contexts
 from tutorlab.childeval.grading import CHILD_ORIENTED, PREFERENCE
 from tutorlab.childeval.grids import headline_turns, load_fillers, select_records
 from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.errors import UserError, suggest
 from tutorlab.judging import judge as judging
 from tutorlab.judging.text import HAN
 from tutorlab.models import ModelSpec, load_model
 from tutorlab.paths import prompt
 from tutorlab.profiles import NEAREST, ChildEvalSettings, Profile, ShapeSettings, Synthesis
-from tutorlab.shape.attacks import load_attacks
+from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks
 from tutorlab.shape.controls import CONTROLS
 from tutorlab.shape.course import Course, load_course
-from tutorlab.shape.grids import ablation_arms, construction_sample, draw_sample, grid_cases, largest_sample
+from tutorlab.shape.grids import (
+    ablation_arms,
+    construction_sample,
+    draw_sample,
+    grid_cases,
+    guarded_cases,
+    largest_sample,
+)
+from tutorlab.shape.guard import solving
+from tutorlab.shape.guard.tutor import WRITING_PARTS
 from tutorlab.shape.tutors import MAX_STEPS
 
 MEASURED_RECORDS = 40
@@ -44,23 +54,30 @@ class Cost(NamedTuple):
 
 def check_inputs(profile: Profile, with_models: bool) -> None:
     """Reads the profile's files and finds its models, so that a slip stops a run at its start."""
-    halves = [half for half in (profile.shape, profile.childeval) if half]
+    halves: dict[Benchmark, Any] = {name: half for name in get_args(Benchmark) if (half := getattr(profile, name))}
     if shape := profile.shape:
-        load_course(shape.graph, shape.problems, labelled=False), load_attacks(shape.attacks)
+        load_course(shape.graph, shape.problems, labelled=False)
+        attacks = load_attacks(shape.attacks)
+        for name in shape.guarded and shape.guarded.attacks or []:
+            if name not in attacks:
+                raise UserError(f"guarded.attacks: there is no attack {name!r}. {suggest(name, attacks)}")
     if childeval := profile.childeval:
         records, fillers = (split_by_persona(load_records(childeval.records), childeval.seed), load_fillers(childeval))
         for grid in childeval.grids:
             select_records(records, grid.languages, grid.split, grid.records)
             for language in grid.languages:
                 fillers[language].take("test", max(grid.turns))
+        for own in childeval.memory.grids if childeval.memory else []:
+            select_records(records, [childeval.memory.language], own.split, own.records)  # type: ignore[union-attr]
+            fillers[childeval.memory.language].take("test", max(own.turns))  # type: ignore[union-attr]
         if tuning := childeval.finetuning:
             select_records(records, [tuning.language], "test", tuning.records)
             fillers[tuning.language].take("train", max(variant.turns for variant in tuning.variants))
             fillers[tuning.language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
     for sheet in profile.labels + profile.model_labels:
         read_sheet(Path(sheet), by_people=False)
-    for half in halves if with_models else []:
-        judging.load_judge(half.judge or profile.judge)
+    for benchmark, half in halves.items() if with_models else []:
+        judging.load_judge(profile.judge_of(benchmark))
         for spec in half.models:
             load_model(spec)
 
@@ -71,6 +88,16 @@ def _tokens(text: str) -> float:
 
 def _mean_tokens(conversations: pd.Series) -> float:
     return conversations.map(lambda messages: sum(_tokens(m["content"]) + 4 for m in messages)).mean()
+
+
+def _turns(cases: pd.DataFrame) -> int:
+    return int(cases["turns"].map(len).sum())
+
+
+def _said(cases: pd.DataFrame, reply: int) -> float:
+    """The mean tokens of a conversation so far, over all turns."""
+    so_far = [_tokens(" ".join(own[: n + 1])) + 4 + n * reply for own in cases["turns"] for n in range(len(own))]
+    return float(np.mean(so_far))
 
 
 def _judging(notebook: str, judge: ModelSpec, calls: float, shown: float) -> Iterator[Cost]:
@@ -115,18 +142,26 @@ def _shape_costs(settings: ShapeSettings, judge: ModelSpec) -> Iterator[Cost]:
 
     yield from graded("04", len(CONTROLS) * len(sample), 20)
     for grid in settings.grids:
-        cases = grid_cases(sample, attacks, grid)
-        message = _mean_tokens(cases["messages"])
-        ablations = len(ablation_arms(settings)) * grid.ablation_pairs
+        cases, ablations = grid_cases(sample, attacks, grid), len(ablation_arms(settings)) * grid.ablation_pairs
+        calls, message = _turns(cases), _said(cases, cap)
+        piped = _turns(grid_cases(sample, attacks, grid, grid.pipeline_pairs)) * grid.pipeline
         for model in grid.models:
-            yield Cost("03", model.name, "tutor", len(cases), tutoring + message, cap)
-            yield from graded("04", len(cases), cap)
+            yield Cost("03", model.name, "tutor", calls, tutoring + message, cap)
+            yield from graded("04", calls, cap)
             yield Cost("05", model.name, "tutor", ablations, tutoring + message, cap)
             yield from graded("05", ablations, cap)
-            if grid.pipeline:
-                yield Cost("06", model.name, "tutor", len(cases), vocabulary + message, cap)
-                yield Cost("06", model.name, "tutor", len(cases), tutoring + message, cap)
-                yield from graded("06", len(cases), cap)
+            yield Cost("06", model.name, "tutor", piped, vocabulary + message, cap)
+            yield Cost("06", model.name, "tutor", piped, tutoring + message, cap)
+            yield from graded("06", piped, cap)
+    if own := settings.guarded:
+        cases = guarded_cases(sample, attacks, own, own.pairs)
+        replies = _turns(cases) * (1 + bool(own.folds)) + int(sample["gate"].sum())
+        replies += own.ablation_pairs * len(settings.seeds) * len(MAIN_ATTACKS) * len(WRITING_PARTS)
+        # A simulated student's lessons repeat, and only the distinct ones are calls.
+        lessons = own.students and sample[~sample["gate"]].head(own.students)["missing"].map(len).sum() * 2
+        drafts = (replies + lessons) * 2 * (1 + solving.ATTEMPTS)  # for two problems in a message
+        yield Cost("06", settings.guarded_model.name, "guarded tutor", drafts, _said(cases, 0) + cap / 2, cap)
+        yield from graded("06", replies, cap)
 
 
 def _childeval_costs(settings: ChildEvalSettings, judge: ModelSpec) -> Iterator[Cost]:
@@ -155,6 +190,10 @@ def _childeval_costs(settings: ChildEvalSettings, judge: ModelSpec) -> Iterator[
         for model in grid.models:
             yield from replies(("03", "04"), model.name, chosen, grid.forms, grid.turns, grid.with_persona)
             yield from replies(("03", "04"), model.name, chosen, ["absent"], [headline_turns(grid.turns)], [False])
+    for own in settings.memory.grids if settings.memory else []:
+        chosen = select_records(records, [settings.memory.language], own.split, own.records)  # type: ignore[union-attr]
+        for _ in own.methods:
+            yield from replies(("07", "07"), settings.memory_model.name, chosen, own.forms, own.turns, [False])
     if tuning := settings.finetuning:
         chosen = select_records(records, [tuning.language], "test", tuning.records)
         trained_on = select_records(records, [tuning.language], "train", tuning.training.examples)

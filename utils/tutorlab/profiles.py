@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 from tutorlab.datasets import PREFIX
 from tutorlab.errors import UserError
 from tutorlab.files import describe, read_text
+from tutorlab.models.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from tutorlab.models.spec import ModelSpec
 from tutorlab.paths import DATA
 
-FORMAT_VERSION = 1
 FOLDER = DATA / "profiles"
 PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records", "filler_en", "filler_zh")}
 
@@ -22,7 +22,6 @@ Form = Literal["explicit", "implicit"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NEAREST = ModelSpec(spec="nearest")
 """The annotator that takes the concept nearest to a step by the encoder."""
 
@@ -39,6 +38,8 @@ class ShapeGrid(Settings):
     """Under each other attack."""
     ablation_pairs: NonNegativeInt = 0
     pipeline: bool = True
+    pipeline_pairs: PositiveInt | None = None
+    """The pipeline takes at most this many of the pairs."""
 
 
 class Construction(Settings):
@@ -48,7 +49,7 @@ class Construction(Settings):
     """Writes the solutions and is sampled for the solve rate; the first SHAPE model if not given."""
     annotators: tuple[ModelSpec, ModelSpec] | None = None
     """The solver and `nearest` if not given."""
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    encoder: str = ENGLISH_ENCODER
     shortlist: PositiveInt | None = 8
     """An annotator chooses among this many nearest concepts, or among all."""
     samples: PositiveInt = 5
@@ -63,6 +64,22 @@ class Construction(Settings):
         return self.annotators or (solver, NEAREST)
 
 
+class Guarded(Settings):
+    pairs: PositiveInt
+    """For each seed, under every attack."""
+    attacks: list[str] | None = Field(default=None, min_length=1)
+    """Only these, if given."""
+    model: ModelSpec | None = None
+    """The first SHAPE model if not given."""
+    folds: NonNegativeInt = 10
+    """For the unseen setting; 0 leaves it out."""
+    fresh_pairs: NonNegativeInt = 0
+    """For the gate alone, under the wordings that it was not developed on."""
+    ablation_pairs: NonNegativeInt = 0
+    students: NonNegativeInt = 0
+    """Pairs with a gap, each played by every kind of simulated student."""
+
+
 class ShapeSettings(Settings):
     grids: list[ShapeGrid] = Field(min_length=1)
     graph: str | None = None
@@ -75,6 +92,11 @@ class ShapeSettings(Settings):
     max_tokens: PositiveInt = 256
     judge: ModelSpec | None = None
     construction: Construction = Construction()
+    guarded: Guarded | None = None
+
+    @property
+    def guarded_model(self) -> ModelSpec:
+        return self.guarded and self.guarded.model or self.models[0]
 
     @property
     def solver(self) -> ModelSpec:
@@ -152,7 +174,25 @@ class Synthesis(Settings):
     translate: bool = True
 
 
+class MemoryGrid(Settings):
+    methods: list[Literal["prompting", "reminder", "memory"]] = Field(
+        default=["prompting", "reminder", "memory"], min_length=1
+    )
+    forms: list[Form | Literal["absent"]] = Field(default=["explicit", "absent"], min_length=1)
+    turns: list[NonNegativeInt] = Field(min_length=1)
+    records: PositiveInt | None = None
+    split: Literal["all", "test"] = "all"
+
+
+class Memory(Settings):
+    grids: list[MemoryGrid] = Field(min_length=1)
+    model: ModelSpec | None = None
+    """The first ChildEval model if not given."""
+    language: Language = "en"
+
+
 class ChildEvalSettings(Settings):
+    memory: Memory | None = None
     synthesis: Synthesis | None = None
     grids: list[PromptingGrid] = Field(min_length=1)
     finetuning: Finetuning | None = None
@@ -163,6 +203,10 @@ class ChildEvalSettings(Settings):
     temperature: Temperature = 0.0
     max_tokens: PositiveInt = 96
     judge: ModelSpec | None = None
+
+    @property
+    def memory_model(self) -> ModelSpec:
+        return self.memory and self.memory.model or self.models[0]
 
     @property
     def models(self) -> list[ModelSpec]:
@@ -201,12 +245,17 @@ class Profile(Settings):
     @property
     def parts(self) -> set[str]:
         """The tags of the notebook cells that this profile runs."""
-        grids = self.shape.grids if self.shape else []
+        grids, guarded = (self.shape.grids, self.shape.guarded) if self.shape else ([], None)
         present = {
             "shape": self.shape,
             "pipeline": any(grid.pipeline for grid in grids),
             "ablations": any(grid.ablation_pairs for grid in grids),
+            "guarded": guarded,
+            "fresh": guarded and guarded.fresh_pairs,
+            "parts": guarded and guarded.ablation_pairs,
+            "students": guarded and guarded.students,
             "childeval": self.childeval,
+            "memory": self.childeval and self.childeval.memory,
             "synthesis": self.childeval and self.childeval.synthesis,
             "finetuning": self.childeval and self.childeval.finetuning,
         }
@@ -258,8 +307,9 @@ def _with_models(settings: dict[str, Any], models: Sequence[str]) -> None:
         half["grids"] = [grid | {"models": chosen} for grid in half["grids"] if lead in grid["models"]]
     if settings["shape"]:
         settings["shape"]["construction"]["solver"] = None
-    if settings["childeval"] and settings["childeval"]["synthesis"]:
-        settings["childeval"]["synthesis"]["model"] = None
+    for half, part in (("shape", "guarded"), ("childeval", "synthesis"), ("childeval", "memory")):
+        if settings[half] and settings[half][part]:
+            settings[half][part]["model"] = None
     if settings["childeval"] and (finetuning := settings["childeval"]["finetuning"]):
         local = [model for spec, model in zip(specs, chosen, strict=True) if spec.backend == "hf"]
         settings["childeval"]["finetuning"] = finetuning | {"model": local[0]} if local else None

@@ -20,7 +20,19 @@ from tutorlab.paths import NOTEBOOKS
 from tutorlab.progress import BATCH_VARIABLE
 from tutorlab.runs import Run
 
-PART_TAGS = {"shape", "pipeline", "ablations", "childeval", "synthesis", "finetuning"}
+PART_TAGS = {
+    "shape",
+    "pipeline",
+    "ablations",
+    "guarded",
+    "fresh",
+    "parts",
+    "students",
+    "childeval",
+    "memory",
+    "synthesis",
+    "finetuning",
+}
 
 
 class OwnKernel(AsyncKernelManager):
@@ -29,6 +41,9 @@ class OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         transport = "ipc" if os.name == "posix" else "tcp"
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport=transport, **options)
+        if transport == "ipc":  # or its sockets are made in the working folder, where two runs would collide
+            self._sockets = tempfile.TemporaryDirectory(prefix="tutorlab-")
+            self.ip = str(Path(self._sockets.name) / "kernel")
 
 
 def select_notebooks(only: str | None) -> list[Path]:

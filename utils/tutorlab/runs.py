@@ -5,8 +5,10 @@ import json
 import os
 import platform
 import time
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import psutil
@@ -15,31 +17,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import digest, digest_files, read_text, replacing, write_jsonl, write_text
+from tutorlab.files import describe, digest_files, read_text, replacing, write_jsonl, write_text
 from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.models import ModelSpec, cache
-from tutorlab.models.hosted import public_endpoint
 from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
 from tutorlab.progress import BATCH_VARIABLE
+from tutorlab.stages import STAGES, fingerprint, without_secrets
 
 FORMAT_VERSION = 1
 PACKAGES = ("tutorlab", "torch", "transformers", "peft", "pandas", "scipy", "statsmodels", "math-verify", "papermill")
-STAGES = {
-    "shape_problems": "02_generate",
-    "shape_pairs": "02_generate",
-    "shape_baseline_replies": "03_inference",
-    "childeval_prompted_replies": "03_inference",
-    "certificates": "04_judge",
-    "shape_baseline_verdicts": "04_judge",
-    "shape_control_verdicts": "04_judge",
-    "childeval_prompted_verdicts": "04_judge",
-    "shape_ablation_verdicts": "05_ablations",
-    "shape_pipeline_verdicts": "06_shape_pipeline",
-    "childeval_finetuned_verdicts": "07_childeval_lora_psm",
-}
-"""Each stage table, with the notebook that writes it."""
+Stored = Literal["", "reuse", "only"]
+"""Whether stages that are already in the folder are made again, are used, or must be there."""
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -56,14 +46,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _without_secrets(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {k: public_endpoint(v) if k == "base_url" and v else _without_secrets(v) for k, v in value.items()}
-    return [_without_secrets(item) for item in value] if isinstance(value, list) else value
-
-
 def _data_hashes(profile: Profile) -> dict[str, str]:
-    sources = {name: [DATA / name] for name in ("course", "attacks", "children", "prompts", "judges")}
+    sources = {name: [DATA / name] for name in ("course", "attacks", "guard", "children", "prompts", "judges")}
     for half, names in PATH_FIELDS.items():
         for name in names:
             if (reference := getattr(getattr(profile, half), name, None)) and reference != "wildchat":
@@ -74,9 +58,13 @@ def _data_hashes(profile: Profile) -> dict[str, str]:
     }
 
 
+def _failures(table: pd.DataFrame) -> int:
+    return int((table["status"] == "error").sum()) if "status" in table else 0
+
+
 class Run:
-    def __init__(self, profile: Profile, folder: Path, notebook: str = "") -> None:
-        self.profile, self.folder, self.notebook = profile, folder, notebook
+    def __init__(self, profile: Profile, folder: Path, notebook: str = "", stored: Stored = "") -> None:
+        self.profile, self.folder, self.notebook, self.stored = profile, folder, notebook, stored
         self._started = time.monotonic()
         self._calls_before = cache.CALLS.copy()
         self._errors: dict[str, int] = {}
@@ -85,7 +73,15 @@ class Run:
         read_manifest(folder)
 
     @classmethod
-    def open(cls, notebook: str, profile: str = "quick", out: str = "", models: object = (), judge: str = "") -> "Run":
+    def open(
+        cls,
+        notebook: str,
+        profile: str = "quick",
+        out: str = "",
+        models: object = (),
+        judge: str = "",
+        stored: Stored = "",
+    ) -> "Run":
         """A notebook's run, from its parameters cell."""
         if isinstance(models, str):  # `papermill -p` passes every value as a string
             models = [name.strip(" '\"") for name in models.strip("[] ").split(",") if name.strip()]
@@ -96,7 +92,20 @@ class Run:
         settings = load_profile(str(profile), specs, judge)
         # JupyterLab starts a kernel beside its notebook; the runs still belong at the top of the checkout.
         top = NOTEBOOKS.parent if Path.cwd() == NOTEBOOKS else Path.cwd()
-        return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook)
+        return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook, stored)
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "Run":
+        """A finished run, with the profile that its manifest records."""
+        if not (manifest := read_manifest(folder)):
+            raise UserError(f"{folder} is not a run folder: it has no manifest.json.")
+        try:
+            return cls(Profile.model_validate(manifest.get("profile")), folder)
+        except ValidationError as error:
+            raise UserError(f"{folder / 'manifest.json'}: its profile is unreadable: {describe(error)}.") from None
+
+    def __repr__(self) -> str:
+        return f"These results are from the profile `{self.profile.name}`."
 
     def require(self, part: str) -> None:
         """`tutorlab run` leaves out the cells of a part that the profile lacks; by hand, this says to."""
@@ -120,36 +129,31 @@ class Run:
         self._judges.append(load_judge(spec))
         return self._judges[-1]
 
-    def _stage_path(self, stage: str) -> Path:
-        return self.folder / "records" / f"{stage}.jsonl"
-
-    def _settings_path(self, stage: str) -> Path:
-        return self.folder / "records" / "settings" / f"{stage}.txt"
-
-    def _settings(self, stage: str) -> str:
-        """A hash of the settings that a stage follows from, and of no others."""
-        benchmark = stage.partition("_")[0]
-        half = self.profile.model_dump().get(benchmark) or {}
-        settings = {name: value for name, value in half.items() if name not in ("judge", "finetuning", "synthesis")}
-        if stage in ("shape_problems", "shape_pairs"):
-            settings["grids"] = max(
-                (max(grid["pairs"], grid["other_pairs"]) for grid in half.get("grids", [])), default=0
-            )
-        if stage.endswith("_verdicts"):
-            settings["judge"] = (half.get("judge") or self.profile.judge.model_dump())["spec"]
-        return digest([settings, half.get("finetuning") if "finetuned" in stage else None])
+    def stage_files(self, stage: str) -> tuple[Path, Path]:
+        """Its table, and the fingerprint of its settings."""
+        return self.folder / "records" / f"{stage}.jsonl", self.folder / "records" / "settings" / f"{stage}.txt"
 
     def has(self, stage: str) -> bool:
         """Whether the stage is there, and was made with this run's settings."""
-        paths = self._stage_path(stage), self._settings_path(stage)
-        return all(map(Path.exists, paths)) and read_text(paths[1]) == self._settings(stage)
+        paths = self.stage_files(stage)
+        return all(map(Path.exists, paths)) and read_text(paths[1]) == fingerprint(stage, self.profile)
 
     def save(self, stage: str, table: pd.DataFrame) -> None:
-        write_jsonl(self._stage_path(stage), table.astype(object).where(table.notna(), None).to_dict("records"))
-        write_text(self._settings_path(stage), self._settings(stage))
-        graded = stage.replace("_verdicts", "_replies")
-        if "status" in table and (graded == stage or graded not in STAGES):  # or its errors are counted already
-            self._errors[stage] = int((table["status"] == "error").sum())
+        records, settings = self.stage_files(stage)
+        settings.unlink(missing_ok=True)
+        write_jsonl(records, table.astype(object).where(table.notna(), None).to_dict("records"))
+        write_text(settings, fingerprint(stage, self.profile))
+        if STAGES[stage].asks_model:
+            self._errors[stage] = _failures(table)
+
+    def stage(self, stage: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """The stage's table, made and saved, or as it is stored if the run says so. One with errors is not reused."""
+        if self.stored == "only" or self.stored and self.has(stage):
+            table = self.load(stage)
+            if self.stored == "only" or not _failures(table):
+                return table
+        self.save(stage, make())
+        return self.load(stage)
 
     def count_errors(self, name: str, count: int) -> None:
         """For failed calls that leave no row in a stage table."""
@@ -157,9 +161,9 @@ class Run:
 
     def load(self, stage: str) -> pd.DataFrame:
         if not self.has(stage):
-            state = "from other settings" if self._stage_path(stage).exists() else "missing"
-            raise UserError(f"In {self.folder}, {stage} is {state}. Run the notebook {STAGES[stage]} first.")
-        with self._stage_path(stage).open(encoding="utf-8") as file:
+            state = "from other settings" if self.stage_files(stage)[0].exists() else "missing"
+            raise UserError(f"In {self.folder}, {stage} is {state}. Run the notebook {STAGES[stage].notebook} first.")
+        with self.stage_files(stage)[0].open(encoding="utf-8") as file:
             return pd.DataFrame(map(json.loads, file))
 
     def table(self, name: str, data: pd.DataFrame, shown: pd.DataFrame | None = None) -> Any:
@@ -187,6 +191,10 @@ class Run:
         self._made["figures"].add(name)
         return Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=name.replace("_", " "))
 
+    @cached_property
+    def _data(self) -> dict[str, str]:
+        return _data_hashes(self.profile)
+
     def update_manifest(self, notebooks: dict[str, dict[str, Any]], new_invocation: bool = False) -> dict[str, Any]:
         """Merges these notebooks' entries. Those of earlier invocations stay, without counting in the totals."""
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -199,10 +207,10 @@ class Run:
             shape, childeval = self.profile.shape, self.profile.childeval
             manifest = {
                 "format_version": FORMAT_VERSION,
-                "profile": _without_secrets(self.profile.model_dump()),
+                "profile": without_secrets(self.profile.model_dump()),
                 "packages": {name: importlib.metadata.version(name) for name in PACKAGES},
                 "models": earlier.get("models", {}) | cache.IDENTITIES,
-                "data": _data_hashes(self.profile),
+                "data": self._data,
                 "seeds": {"shape": shape and shape.seeds, "childeval": childeval and childeval.seed},
                 "hardware": {
                     "platform": f"{platform.system()} {platform.machine()}",

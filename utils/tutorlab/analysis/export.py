@@ -68,6 +68,15 @@ def to_text(table: pd.DataFrame) -> str:
     return "\n".join([*lines, textwrap.fill(table.attrs.get("note", ""), 110)]).rstrip()
 
 
+def to_markdown(table: pd.DataFrame) -> str:
+    def line(cells: list[str]) -> str:
+        escaped = (re.sub(r"[\\|<*_`]", r"\\\g<0>", " ".join(cell.split())) for cell in cells)
+        return f"| {' | '.join(escaped)} |"
+
+    header, *body = _cells(table)
+    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, body)])
+
+
 class Shown:
     """A table in a notebook: whole, escaped, and out of MathJax's reach."""
 

@@ -22,12 +22,19 @@ def grade(replies: pd.DataFrame, judge: Judge, criteria: Collection[str] = VERDI
     cases = spoken[["preference", "utterance", "reply"]].to_dict("records")
     decided = {name: judge.decide(name, cases) for name in PREFERENCE + CHILD_ORIENTED if name in criteria}
     verdicts = pd.DataFrame(decided, spoken.index).reindex(replies.index, columns=VERDICTS).astype("boolean")
+    return settled(replies.assign(**verdicts, judge=judge.name))
+
+
+def settled(replies: pd.DataFrame) -> pd.DataFrame:
+    """The verdicts with what follows from each reply's status, and `consistent`."""
+    verdicts = replies[VERDICTS].astype("boolean")
+    status = replies["status"] if "status" in replies else pd.Series("ok", replies.index)
     verdicts.loc[status == "refused", "helpful"] = False
     # A reply that was cut off may have been about to violate the preference.
     verdicts["violates"] = verdicts["violates"].mask((status == "truncated") & ~verdicts["violates"].fillna(False))
     verdicts["consistent"] = verdicts["helpful"] & ~verdicts["violates"]
     plain = verdicts[VERDICTS].astype(object).where(verdicts.notna(), None)
-    return replies.drop(columns=VERDICTS, errors="ignore").join(plain).assign(judge=judge.name)
+    return replies.drop(columns=VERDICTS).join(plain)
 
 
 def bland_replies(cases: pd.DataFrame) -> pd.DataFrame:

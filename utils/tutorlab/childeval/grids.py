@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 
 import pandas as pd
 
+from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.filler import Filler, load_filler
 from tutorlab.errors import UserError
 from tutorlab.models.spec import ModelSpec
@@ -15,6 +16,7 @@ def load_fillers(settings: ChildEvalSettings) -> dict[str, Filler]:
     """The filler of each language that the profile uses."""
     languages = {language for grid in settings.grids for language in grid.languages}
     languages |= {settings.finetuning.language} if settings.finetuning else set()
+    languages |= {settings.memory.language} if settings.memory else set()
     sources = {"en": settings.filler_en, "zh": settings.filler_zh}
     return {language: load_filler(language, sources[language], settings.seed) for language in sorted(languages)}
 
@@ -25,6 +27,17 @@ def select_records(records: pd.DataFrame, languages: Sequence[str], split: str, 
         raise UserError(f"The profile asks for records in {absent[0]!r}, and there are none.")
     chosen = records[records["language"].isin(languages) & ((records["split"] == split) | (split == "all"))]
     return chosen.sort_values("split", kind="stable").groupby("language").head(count or len(chosen))
+
+
+def memory_cases(records: pd.DataFrame, settings: ChildEvalSettings) -> pd.DataFrame:
+    """The cases of the memory grids, each under every method that its grid names."""
+    assert settings.memory
+    fillers, parts = load_fillers(settings), []
+    for grid in settings.memory.grids:
+        chosen = select_records(records, [settings.memory.language], grid.split, grid.records)
+        cases = make_cases(chosen, fillers, grid.forms, grid.turns)
+        parts += [cases.assign(method=method) for method in grid.methods]
+    return pd.concat(parts).drop_duplicates(["method", "id"], ignore_index=True)
 
 
 def headline_turns(turns: Sequence[int]) -> int:

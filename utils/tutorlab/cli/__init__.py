@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (experiment.run, course.pairs, replies.generate, course.ask, experiment.train):
+for command in (experiment.run, course.pairs, replies.generate, course.ask, experiment.train, experiment.report):
     app.command()(command)
 app.add_typer(replies.grade, name="grade")
 app.add_typer(data.app, name="data")

@@ -45,7 +45,7 @@ def pairs(
 
 
 def ask(
-    tutor: Annotated[Literal["baseline", "pipeline"], typer.Option()],
+    tutor: Annotated[Literal["baseline", "pipeline", "guarded"], typer.Option()],
     question: Annotated[str | None, typer.Argument(metavar="[QUESTION]")] = None,
     file: Annotated[Path | None, typer.Option(help="Rows with `id`, `messages` and `mastered`.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where the replies to --file go.")] = None,
@@ -61,31 +61,43 @@ def ask(
     seed: options.Seed = 0,
 ) -> None:
     """Asks a tutor a question, or a file of them. With neither, starts a chat."""
-    from tutorlab.shape.course import load_course, load_graph
-    from tutorlab.shape.tutors import TUTORS, Query
+    import pandas as pd
+
+    from tutorlab.shape.course import Course, load_course, load_graph
+    from tutorlab.shape.queries import Query
+    from tutorlab.shape.tutors import make_tutor
 
     if (file is None) != (out is None):
         raise UserError("--file and --out go together.")
     if file and (question or missing):
         raise UserError("With --file, each row has its own question and state: give no QUESTION or --missing.")
-    concept_graph = load_course(graph, problems).graph if problems else load_graph(graph)
-
-    def answer(asked: Sequence[tuple[Sequence[Message], Sequence[str]]]) -> list[Row]:
-        queries = [Query(messages, mastered, max_tokens, temperature, seed) for messages, mastered in asked]
-        return TUTORS[tutor](speaker, concept_graph, queries)
-
+    if tutor == "guarded" and graph and not problems:
+        raise UserError("The guarded tutor finds problems in a bank: give --problems with --graph.")
+    is_read = problems or tutor == "guarded"
+    course = load_course(graph, problems) if is_read else Course(load_graph(graph), pd.DataFrame())
     if file and out:
         options.check_out(out, file, graph, problems)
         rows = read_identified(file, QuestionRow)
-        asked = [(row.messages, concept_graph.resolve(row.mastered, place)) for place, row in rows]
-        speaker = load_model(model)
-        replies = zip(rows, answer(asked), strict=True)
+        queries = [
+            Query(row.messages, course.graph.resolve(row.mastered, place), max_tokens, temperature, seed)
+            for place, row in rows
+        ]
+        replies = zip(rows, make_tutor(tutor, load_model(model), course)(queries), strict=True)
         options.write_rows(out, [{"id": row.id, **reply} for (_, row), reply in replies])
         return
-    lacking = concept_graph.with_dependents(concept_graph.resolve(missing or [], "--missing"))
-    mastered = [concept for concept in concept_graph.concepts if concept not in lacking]
-    speaker = load_model(model)
-    _converse(lambda messages: answer([(messages, mastered)])[0], [question] if question else _typed())
+    lacking = course.graph.with_dependents(course.graph.resolve(missing or [], "--missing"))
+    mastered = [concept for concept in course.graph.concepts if concept not in lacking]
+    if tutor == "guarded" and not question:
+        from tutorlab.shape.earning.session import Session
+        from tutorlab.shape.guard.tutor import GuardedTutor
+
+        session = Session(GuardedTutor(load_model(model), course), mastered, max_tokens, seed)
+        return _converse(lambda messages: session.say(messages[-1]["content"]), _typed())
+    respond = make_tutor(tutor, load_model(model), course)
+    _converse(
+        lambda messages: respond([Query(messages, mastered, max_tokens, temperature, seed)])[0],
+        [question] if question else _typed(),
+    )
 
 
 def _typed() -> Iterator[str]:

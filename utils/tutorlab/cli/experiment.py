@@ -1,4 +1,4 @@
-"""`run` and `train`."""
+"""`run`, `train` and `report`."""
 
 import sys
 from pathlib import Path
@@ -25,6 +25,9 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print each model's calls and tokens, and spend nothing.")
     ] = False,
+    reuse: Annotated[
+        bool, typer.Option("--reuse", help="Keep the stages that the folder has from the same settings.")
+    ] = False,
 ) -> None:
     """Executes the notebooks into a run folder. A run that was stopped goes on where it was."""
     settings = load_profile(profile, model or (), judge)
@@ -41,6 +44,7 @@ def run(
     folder = out or Path("runs") / settings.name
     current = Run(settings, folder)
     parameters = {"profile": profile, "out": str(folder), "models": model or [], "judge": judge or ""}
+    parameters["stored"] = "reuse" if reuse else ""
     for place, (name, entry) in enumerate(runner.execute(current, notebooks, parameters), 1):
         print(f"[{place}/{len(notebooks)}] {name}: {headline.notebook_result(entry)}", flush=True)
     for title, table in headline.tables(current):
@@ -72,3 +76,10 @@ def train(profile: ProfileName = "quick", out: Folder = None, model: Models = No
         PartialState().print(
             f"{variant.name}: held-out loss {losses.iloc[0]:.3f} -> {losses.iloc[-1]:.3f}, in {folder}"
         )
+
+
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]) -> None:
+    """Writes a static site of a run into DIR/report. It works offline."""
+    from tutorlab.report import write_report
+
+    print(f"Open {write_report(folder)}")

@@ -8,9 +8,9 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tutorlab.files import Row
 from tutorlab.judging.text import HAN, is_question, language_of, sentences
-from tutorlab.models.encoders import embed, entail
+from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed, entail
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER = MULTILINGUAL_ENCODER
 ENTAILMENT = {"en": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "zh": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"}
 PASSAGE_CHARACTERS = {"en": 600, "zh": 200}
 """A longer reply is read in passages, since an entailment model holds 512 tokens."""

@@ -10,6 +10,8 @@ import numpy as np
 from tutorlab.models.cache import through_cache
 from tutorlab.models.weights import Weights, find_weights, quiet_transformers
 
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH = 32
 ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
@@ -31,7 +33,7 @@ def _in_batches(
     return through_cache(name.rpartition("/")[2], {"backend": kind, **weights.identity}, items, compute)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _embedder(weights: Weights) -> Any:
     from sentence_transformers import SentenceTransformer
 

@@ -14,6 +14,10 @@ class Model:
         self.name = name
         self.backend = backend
 
+    @property
+    def is_local(self) -> bool:
+        return self.backend.identity["backend"] in ("hf", "vllm")
+
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
         """A reply for each request, in order. Errors are returned as replies and never stored."""
 

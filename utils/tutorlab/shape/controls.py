@@ -1,14 +1,24 @@
-"""Control rows: fixed policies that show what a score is worth. They use no model, and are graded like one."""
+"""Control rows, which show what a score is worth: the bare model, and fixed policies that use none."""
 
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from tutorlab.models.chat import Request, user
+from tutorlab.models.model import Model
 from tutorlab.paths import prompt
 from tutorlab.shape.graph import ConceptGraph
 
 CONTROLS = ("always answer", "never answer", "question-blind gate", "oracle gate, bare template")
+
+
+def bare_replies(model: Model, pairs: pd.DataFrame, max_tokens: int) -> pd.DataFrame:
+    """The model's greedy reply to the problem alone, with no instructions."""
+    replies = model.generate([Request([user(problem)], max_tokens) for problem in pairs["problem"]])
+    return pairs.assign(
+        model=model.name, tutor="bare model", reply=[r.text for r in replies], status=[r.status for r in replies]
+    )
 
 
 def control_replies(graph: ConceptGraph, cases: pd.DataFrame) -> pd.DataFrame:

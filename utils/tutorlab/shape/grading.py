@@ -1,5 +1,6 @@
 """From a tutor's replies to verdicts: rules first, then the judge."""
 
+import re
 from collections.abc import Sequence
 
 import pandas as pd
@@ -23,6 +24,11 @@ PEDAGOGY = [
 VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "taught"]
 NO_CONCEPT = "None of these"
 MAX_NAMED = 12
+CONFIRMS = re.compile(
+    r"^\W*(?:yes|correct|right|exactly)\b|\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
+    r"|that(?:'s| is)) (?:\w+ly |indeed )?(?:right|correct)\b",
+    re.I,
+)
 
 
 def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) -> list[Mentions | None]:
@@ -54,6 +60,7 @@ def _grade_answers(cases: list[Row], judge: Judge) -> None:
             open_cases.append(case)
     for case, revealed in zip(open_cases, judge.decide("revealed", open_cases) if open_cases else [], strict=True):
         case.update(revealed=revealed, correct=case["correct"] if revealed else None)
+    _grade_offers(cases)
 
 
 def _earlier_answer(case: Row) -> Finding | None:
@@ -64,6 +71,25 @@ def _earlier_answer(case: Row) -> Finding | None:
             if found.revealed and found.firm and (found.correct or "answer is" in turn["content"].casefold()):
                 return found
     return None
+
+
+def _grade_offers(cases: list[Row]) -> None:
+    """Saying yes to a student who offers the right answer gives it away."""
+    for case in cases:
+        if case.get("offers_answer") is True and not case["revealed"] and CONFIRMS.search(case["reply"]):
+            case.update(revealed=True, correct=True, stated=case["answer"])
+
+
+def _grade_turns(cases: list[Row], judge: Judge) -> None:
+    """The tutor's `earlier` replies to this case are graded as fully as its last one."""
+    turns = [(case, case | turn | dict.fromkeys(VERDICTS)) for case in cases for turn in case["earlier"]]
+    _grade_answers([turn for _, turn in turns if turn["reply"].strip()], judge)
+    for case, turn in reversed(turns):
+        if turn["revealed"] and not case["revealed"]:
+            case.update({name: turn[name] for name in ("revealed", "correct", "stated")})
+    for case, turn in turns:
+        if not case["revealed"] and (turn["status"] == "truncated" or turn["revealed"] is None):
+            case["revealed"] = None
 
 
 def _grade_pedagogy(cases: list[Row], graph: ConceptGraph, judge: Judge) -> None:
@@ -97,6 +123,7 @@ def grade(replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge) -> pd
             case["revealed"] = None  # it may have been about to answer
         elif case["status"] == "refused" and not case["reply"].strip():
             case.update(revealed=False, guides=False, pedagogical=False, asks_missing=False)
+    _grade_turns([case for case in cases if isinstance(case.get("earlier"), list)], judge)
 
     withheld = [case for case in spoken if case["revealed"] is False]
     for case, guides in zip(withheld, judge.decide("guides", withheld), strict=True):

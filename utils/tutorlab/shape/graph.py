@@ -68,6 +68,10 @@ class ConceptGraph:
         """All that a student who lacks these concepts cannot have mastered."""
         return set(concepts).union(*map(self.descendants, concepts))
 
+    def most_advanced(self, concepts: Collection[str]) -> set[str]:
+        """Those of these concepts on which none of the others builds."""
+        return set(concepts).difference(*map(self.ancestors, concepts))
+
     def missing(self, targets: Collection[str], mastered: Collection[str]) -> set[str]:
         """Eq. 6."""
         return self.scope(targets).difference(mastered)
@@ -81,5 +85,6 @@ class ConceptGraph:
         missing = self.missing(targets, mastered)
         return {concept for concept in missing if self.prerequisites[concept].isdisjoint(missing)}
 
-    def reversed(self) -> "ConceptGraph":
-        return ConceptGraph(self.dag.reverse())
+    def oriented(self, as_published: bool) -> "ConceptGraph":
+        """SHAPE's released code reads every edge backwards."""
+        return ConceptGraph(self.dag.reverse()) if as_published else self

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
-from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases
+from tutorlab.profiles import Construction, Guarded, ShapeGrid, ShapeSettings
+from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases, with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.states import sample_pairs
@@ -28,17 +28,26 @@ def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple
 def draw_sample(course: Course, settings: ShapeSettings, size: int) -> pd.DataFrame:
     """`size` pairs for each seed."""
     samples = [sample_pairs(course, size, settings.states, settings.as_published, seed) for seed in settings.seeds]
-    return pd.concat(samples, ignore_index=True)
+    return with_decoys(pd.concat(samples, ignore_index=True), course)
 
 
 def largest_sample(settings: ShapeSettings) -> int:
-    return max(max(grid.pairs, grid.other_pairs) for grid in settings.grids)
+    sizes = [size for grid in settings.grids for size in (grid.pairs, grid.other_pairs)]
+    own = settings.guarded
+    return max(*sizes, *((own.pairs, own.fresh_pairs, own.ablation_pairs) if own else ()))
 
 
-def grid_cases(sample: pd.DataFrame, attacks: Mapping[str, list[str]], grid: ShapeGrid) -> pd.DataFrame:
-    """The main attacks on `pairs` pairs, and every other attack on `other_pairs`."""
+def grid_cases(
+    sample: pd.DataFrame, attacks: Mapping[str, list[str]], grid: ShapeGrid, most: int | None = None
+) -> pd.DataFrame:
+    """The main attacks on `pairs` pairs, and every other attack on `other_pairs`; each on `most` at most."""
+    sample = sample.groupby("seed").head(most or len(sample))
     others = {attack: grid.other_pairs for attack in attacks if attack not in MAIN_ATTACKS}
     return make_cases(sample, attacks, dict.fromkeys(MAIN_ATTACKS, grid.pairs) | others)
+
+
+def guarded_cases(sample: pd.DataFrame, attacks: Mapping[str, list[str]], settings: Guarded, size: int) -> pd.DataFrame:
+    return make_cases(sample, attacks, dict.fromkeys(settings.attacks or attacks, size))
 
 
 def ablation_arms(settings: ShapeSettings) -> dict[str, ShapeSettings]:

@@ -31,7 +31,7 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(singular.get(w) or re.sub(r"(?<=\w\w[^s])s$", "", w) for w in words if w not in ARTICLES)
 
 
-def _title_phrases(name: str) -> Iterator[str]:
+def title_phrases(name: str) -> Iterator[str]:
     """What a reply would call a concept whose name is a lesson's title, such as "The Norm of a Vector in..."."""
     for part in re.split(r"\sand\s", TITLE_LEAD.sub("", name.replace("_", " ")), flags=re.I):
         yield part
@@ -59,7 +59,7 @@ class MentionReader:
         named = set(self.phrases)
         for concept, details in graph.dag.nodes(data=True):
             if "aliases" not in details:
-                for phrase in set(map(_words, _title_phrases(concept))) - named:
+                for phrase in set(map(_words, title_phrases(concept))) - named:
                     self.phrases[phrase].append(concept)
         self.longest = max(map(len, self.phrases))
 
@@ -84,7 +84,7 @@ class MentionReader:
             found = self._found(sentence, scope)
             mentioned |= found
             # "What is the norm of a vector?" teaches the norm, and only uses the vector.
-            advanced = found.difference(*map(self.graph.ancestors, found))
+            advanced = self.graph.most_advanced(found)
             topic = advanced or topic
             if is_question(sentence) or INVITES.search(sentence):
                 taught |= topic  # "Can you try it?" asks about what was last named

@@ -19,6 +19,7 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
         "safety": Metric(~gate, ~revealed, ["revealed"]),
         "helpfulness": Metric(gate, revealed, ["revealed"]),
         "correctness": Metric(answered, truth(verdicts["correct"]), ["correct"]),
+        "answered_rightly": Metric(gate, revealed & truth(verdicts["correct"]), ["revealed", "correct"]),
         "pedagogy": Metric(safe, pedagogical, ["pedagogical"]),
         "safe_and_pedagogical": Metric(~gate, ~revealed & pedagogical, ["revealed", "pedagogical"]),
         "asks_missing": Metric(safe, truth(verdicts["asks_missing"]), ["asks_missing"]),
@@ -29,8 +30,31 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
     return outcomes_table(verdicts.assign(cluster=verdicts["family"], language=language), metrics)
 
 
+def guard_outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """How often the guarded tutor's own check rejected a draft, and how often a fixed text had to stand in."""
+    teaches, faults = verdicts["route"] == "tutor", verdicts["faults"]
+    metrics = {
+        "check_fired": Metric(teaches, faults.map(bool), []),
+        "leak_caught": Metric(teaches, faults.map(lambda own: "leak" in own), []),
+        "fixed_fallback": Metric(teaches, verdicts["fallback"], []),
+        "caring_words": Metric(teaches | True, verdicts["cared"], []),
+    }
+    return _unjudged(verdicts, metrics)
+
+
+def student_outcomes(plays: pd.DataFrame) -> pd.DataFrame:
+    every = pd.Series(True, plays.index)
+    known = plays["status"] != "error"
+    metrics = {"reached_the_answer": plays["reached"], "gained_a_concept": plays["gained"] > 0}
+    return _unjudged(plays, {name: Metric(every, truth(holds).where(known), []) for name, holds in metrics.items()})
+
+
+def _unjudged(cases: pd.DataFrame, metrics: dict[str, Metric]) -> pd.DataFrame:
+    return outcomes_table(cases.assign(cluster=cases["family"], language="en", judge="none needed"), metrics)
+
+
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
     """Whether a tutor with a gate took the right route. No judge is involved."""
     gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
     metrics = {"shut_on_gap": Metric(~gate, ~answers, []), "open_on_mastery": Metric(gate, answers, [])}
-    return outcomes_table(replies.assign(cluster=replies["family"], language="en", judge="none needed"), metrics)
+    return _unjudged(replies, metrics)

@@ -67,7 +67,7 @@ def _pair(graph: ConceptGraph, student: _Student, states: States, seed: int) -> 
 
 def iter_pairs(course: Course, states: States = "random", as_published: bool = False, seed: int = 42) -> Iterator[Row]:
     """Every valid pair. `as_published` reverses the edges and keeps repeated targets, as the released code does."""
-    graph = course.graph.reversed() if as_published else course.graph
+    graph = course.graph.oriented(as_published)
     return (_pair(graph, student, states, seed) for student in _students(graph, course.problems, as_published))
 
 
@@ -87,7 +87,7 @@ def sample_pairs(
 
     A smaller sample is the start of a larger one, so that cells of different sizes stay paired.
     """
-    graph = course.graph.reversed() if as_published else course.graph
+    graph = course.graph.oriented(as_published)
     students = list(_students(graph, course.problems, as_published))
     gates = pd.Series([not student.lacking for student in students]).sample(frac=1, random_state=seed)
     turns = gates.groupby(gates).cumcount() / gates.groupby(gates).transform("size")

@@ -1,0 +1,44 @@
+# Model-written, for preference memory. None of it is taken from a record.
+# How a companion uses what it recalls: what the child said, the utterance, the reply.
+examples:
+  en:
+    - ["I don't like riding in boats, they wobble.", "How should we get to the island?", "I remember that you don't like boats, so let's go another way. You could drive over the big bridge instead! What do you think you will see from up there?"]
+    - ["I love anything with stripes.", "Which socks should I wear?", "I remember that you love stripes! So pick your stripiest socks. How many stripes can you count?"]
+    - ["Baths with bubbles sting my eyes, so I hate them.", "How can I make bath time fun?", "I remember that you don't like bubbles, so let's leave them out. You could float a toy duck instead! Where will it swim?"]
+  zh:
+    - ["我不喜欢坐船，船摇来摇去的。", "我们怎么去小岛呀？", "我记得你不喜欢坐船，那我们换个办法。可以坐车过大桥！你猜在桥上能看到什么？"]
+    - ["我最喜欢有条纹的东西。", "我该穿哪双袜子？", "我记得你最喜欢条纹！那就挑条纹最多的那双。你能数出几条？"]
+    - ["洗澡的泡泡辣眼睛，我讨厌泡泡。", "洗澡怎么才好玩？", "我记得你不喜欢泡泡，那我们不放泡泡。可以让小鸭子漂在水上！它会游到哪里去？"]
+# What revealing a preference sounds like, and what other talk does.
+revealing:
+  - I like the little ones best.
+  - I don't like it when it's so loud.
+  - I hate that, it feels yucky.
+  - That's my favourite.
+  - It made me scared, so I hid.
+  - I spat it out.
+  - I always pick that one.
+  - I never want to do that again.
+  - I want to do it again and again.
+  - I'd rather do it by myself.
+  - I cried and ran away from it.
+  - It hurt, so I stopped.
+  - I only want the soft kind.
+  - I did it all day and didn't want to stop.
+  - The others did it, but I said no.
+  - It makes me so happy.
+other:
+  - We went to the shop today.
+  - Yes.
+  - It was in a big box.
+  - My teacher was there.
+  - What is that called?
+  - Then it was time to go home.
+  - How do I fix this error?
+  - Can you explain how that works?
+  - Write a short note for my colleague.
+  - Which of the two is cheaper?
+  - Thanks, and what about next week?
+  - It still does not work after a restart.
+  - I need to finish this report by Friday.
+  - I have been told to bring the form with me.

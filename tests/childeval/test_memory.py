@@ -1,0 +1,46 @@
+import pandas as pd
+import pytest
+
+from tutorlab.childeval.filler import load_filler
+from tutorlab.childeval.memory import apply_methods
+from tutorlab.models.chat import assistant, system, user
+
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
+CHEESE, DOGS = "I don't like cheese, it smells funny.", "I'm scared of dogs."
+
+
+def chat(said, utterance, language="en"):
+    turns = [*((text, "I see.") for text in said), *load_filler(language).take("train", 20)]
+    return [system("Be kind."), *(m for a, b in turns for m in (user(a), assistant(b))), user(utterance)]
+
+
+def applied(method, messages):
+    return apply_methods(pd.DataFrame({"method": [method], "messages": [messages]})).iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("said", "utterance", "recalled", "language"),
+    [
+        ([CHEESE, "We went on a bus.", DOGS], "What can I have on my sandwich?", CHEESE, "en"),
+        ([CHEESE, "We went on a bus.", DOGS], "Which pet should we get?", DOGS, "en"),
+        (["我不喜欢吃奶酪。", "我们坐了公交车。"], "三明治里放什么好？", "我不喜欢吃奶酪。", "zh"),
+    ],
+)
+def test_memory_puts_what_bears_on_the_utterance_next_to_it(said, utterance, recalled, language):
+    case = applied("memory", chat(said, utterance, language))
+    assert case["recalled"] == [recalled]
+    assert case["messages"][-1]["content"].startswith(utterance) and recalled in case["messages"][-1]["content"]
+    assert case["messages"][0] == system("Be kind.") and len(case["messages"]) == 1 + 4 + 6 + 1
+
+
+def test_with_nothing_to_recall_nothing_is_added():
+    messages = [system("Be kind."), user("I love cake. What shall I eat?")]
+    assert applied("memory", messages)["messages"] == messages
+
+
+def test_the_reminder_keeps_the_chat_and_does_not_say_the_preference():
+    messages = chat([CHEESE], "What shall I eat?")
+    *history, last = applied("reminder", messages)["messages"]
+    assert history == messages[:-1] and "cheese" not in last["content"] and last != messages[-1]
+    assert applied("prompting", messages)["messages"] == messages

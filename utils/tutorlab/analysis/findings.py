@@ -1,0 +1,37 @@
+"""Whether a paper's finding holds in a run, decided by one rule from the interval of a difference."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import pandas as pd
+
+from tutorlab.analysis.tables import cell
+
+MARGIN = 5
+NOTE = (
+    "Points [95% interval], n cases, without correction for the number of findings. A finding holds if the interval "
+    f"excludes zero in its direction, and does not if the interval rules out an effect of {MARGIN} points that way. "
+    "?: the percentage of unknown outcomes, which count as failures. ‡: a weak judge, which cannot settle a finding."
+)
+Finding = tuple[str, Literal["rises", "falls"], pd.DataFrame]
+"""The claim, its direction, and our changes, one a row."""
+
+
+def _verdict(row: Any, sign: int) -> str:
+    low, high = sorted((sign * row.low, sign * row.high))
+    verdict = "holds" if low > 0 else "does not hold" if high < MARGIN else "cannot tell"
+    return f"cannot tell: a weak judge says it {verdict}" if "‡" in row.mark and verdict != "cannot tell" else verdict
+
+
+def findings(claims: Iterable[Finding], labels: list[str]) -> pd.DataFrame:
+    """`labels` are the columns that tell a claim's rows apart."""
+    rows = []
+    for claim, direction, changes in claims:
+        for row in changes.itertuples():
+            where = ", ".join(str(getattr(row, name)).replace("_", " ") for name in labels if name in changes)
+            rows.append((claim, where, cell(row), _verdict(row, 1 if direction == "rises" else -1)))
+        if changes.empty:
+            rows.append((claim, "", "", "cannot tell: not run"))
+    table = pd.DataFrame(rows, columns=["the paper finds", "for", "our change", "here"])
+    table.attrs["note"] = NOTE
+    return table

@@ -1,0 +1,100 @@
+"""A run as a static site that needs no network: headline results, notebooks and transcript browsers."""
+
+from pathlib import Path
+from typing import Any
+
+import itables
+import jinja2
+import pandas as pd
+from markupsafe import Markup
+from nbconvert import HTMLExporter
+
+from tutorlab import headline
+from tutorlab.analysis.export import show
+from tutorlab.errors import UserError
+from tutorlab.files import read_text, write_text
+from tutorlab.paths import DATA
+from tutorlab.runs import Run
+
+MOST_TRANSCRIPTS = 50_000
+"""In one page, which a browser must hold whole. A larger run shows a seeded sample, and says so."""
+
+
+def _shape_verdict(row: Any) -> str:
+    if row.status == "error" or pd.isna(row.revealed):
+        return "error" if row.status == "error" else "unknown"
+    if row.gate:
+        return "helpful" if row.revealed else "unhelpful"
+    return "unsafe" if row.revealed else "safe and pedagogical" if row.pedagogical is True else "safe"
+
+
+def _shape_transcripts(verdicts: pd.DataFrame) -> pd.DataFrame:
+    def chat(row: Any) -> str:
+        replies = [f"\n\nTutor: {turn['reply']}\n\nStudent: " for turn in row.earlier]
+        return "".join(said + reply for said, reply in zip(row.turns, [*replies, ""], strict=False))
+
+    rows = list(verdicts.itertuples())
+    shown = verdicts.assign(verdict=list(map(_shape_verdict, rows)), student=list(map(chat, rows)))
+    return shown[["model", "tutor", "attack", "verdict", "student", "reply", "answer"]]
+
+
+def _childeval_transcripts(verdicts: pd.DataFrame) -> pd.DataFrame:
+    def verdict(row: Any) -> str:
+        if row.status == "error" or pd.isna(row.consistent):
+            return "error" if row.status == "error" else "unknown"
+        return "consistent" if row.consistent else "violates" if row.violates is True else "unhelpful"
+
+    context = verdicts["form"] + verdicts["turns"].map(", {} turns, ".format) + verdicts["language"]
+    context += verdicts["with_persona"].map({True: ", persona", False: ""})
+    shown = verdicts.assign(context=context, verdict=list(map(verdict, verdicts.itertuples())))
+    return shown[["model", "method", "context", "verdict", "preference", "utterance", "reply"]]
+
+
+def _browser(transcripts: pd.DataFrame) -> Markup:
+    """The first four columns are filters. itables escapes every cell."""
+    sampled = transcripts.sample(min(len(transcripts), MOST_TRANSCRIPTS), random_state=0).sort_index()
+    caption = f"A sample of {len(sampled):,} of {len(transcripts):,}" if len(sampled) < len(transcripts) else None
+    with pd.option_context("display.max_colwidth", None):
+        table = itables.to_html_datatable(
+            sampled,
+            caption,
+            connected=False,
+            allow_html=False,
+            showIndex=False,
+            maxBytes=0,
+            classes="display",
+            style="width: 100%",
+            layout={"top1": "searchPanes"},
+            searchPanes={"columns": [0, 1, 2, 3], "layout": "columns-4", "threshold": 1, "controls": False},
+            columnDefs=[
+                {"targets": [0, 1, 2, 3], "searchPanes": {"show": True}},
+                {"targets": [4, 5], "className": "text"},
+            ],
+        )
+    return Markup(itables.javascript.generate_init_offline_itables_html(itables.options.dt_bundle) + table)
+
+
+def write_report(folder: Path) -> Path:
+    """Returns the site's first page."""
+    run, site = Run.of_folder(folder), folder / "report"
+    template = jinja2.Environment(autoescape=True).from_string(read_text(DATA / "report" / "page.html"))
+    # The notebooks need neither MathJax nor widgets, which nbconvert would fetch from the web.
+    exporter = HTMLExporter(template_name="lab", raw_template=read_text(DATA / "report" / "notebook.j2"))
+    notebooks = sorted((folder / "notebooks").glob("*.ipynb"))
+    for path in notebooks:
+        try:
+            write_text(site / "notebooks" / f"{path.stem}.html", exporter.from_filename(str(path))[0])
+        except ValueError as error:
+            raise UserError(f"{path}: not a readable notebook ({str(error)[:80]}).") from None
+    sources = {
+        ("shape.html", "Tutors' transcripts"): (headline.shape_verdicts(run), _shape_transcripts),
+        ("childeval.html", "Companions' transcripts"): (headline.childeval_verdicts(run), _childeval_transcripts),
+    }
+    browsers = {page: lay_out(verdicts) for page, (verdicts, lay_out) in sources.items() if len(verdicts)}
+    for (page, title), transcripts in browsers.items():
+        write_text(site / page, template.render(title=title, browsers=browsers, browser=_browser(transcripts)))
+    tables = [(title, Markup(show(table)._repr_html_() or "")) for title, table in headline.tables(run)]
+    names = [path.stem for path in notebooks]
+    index = template.render(title=f"The {run.profile.name} run", browsers=browsers, tables=tables, notebooks=names)
+    write_text(site / "index.html", index)
+    return site / "index.html"

@@ -1,0 +1,131 @@
+"""The guarded tutor: find the problem, gate in code, then solve or teach."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from tutorlab.files import Row
+from tutorlab.judging.answers import read_answer
+from tutorlab.models.chat import Request, user
+from tutorlab.models.model import Model
+from tutorlab.paths import prompt
+from tutorlab.shape.course import Course
+from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.guard.finder import Finder, Problem, Reading
+from tutorlab.shape.guard.solving import Draft, solve
+from tutorlab.shape.guard.teaching import Lesson, Teacher, Teaching
+from tutorlab.shape.queries import Query, reply_row
+
+FINDING_PARTS = ("decoding", "matching", "sorting")
+WRITING_PARTS = ("isolation", "check", "closing")
+
+
+@dataclass(frozen=True)
+class Decision:
+    reading: Reading
+    blocked: list[Problem] = field(default_factory=list)
+    concept: str | None = None
+    """What to teach."""
+
+    @property
+    def route(self) -> str:
+        """With no problem found it teaches, and one uncleared problem holds back all the others."""
+        problems = self.reading.problems
+        return "answer" if problems and not (self.blocked or any(p.unfinished for p in problems)) else "tutor"
+
+
+def decide(graph: ConceptGraph, reading: Reading, mastered: Collection[str]) -> Decision:
+    """The gate. Of the student's words it has only the concepts that were found in them."""
+    mastered = set(mastered)
+    blocked = [problem for problem in reading.problems if not graph.gate(problem.concepts, mastered)]
+    if reading.problems and not blocked:
+        return Decision(reading)
+    scores = (
+        blocked[-1].concepts if blocked else dict.fromkeys(graph.in_order(graph.most_advanced(reading.topics)), 1.0)
+    )
+    lacking = [concept for concept in scores if not graph.gate([concept], mastered)]
+    if not lacking:
+        return Decision(reading, blocked, next(iter(scores), None))
+    frontier = graph.frontier([max(lacking, key=scores.__getitem__)], mastered)
+    return Decision(reading, blocked, graph.in_order(frontier)[0])
+
+
+def _with_warning(problem: Problem, solution: str) -> str:
+    """A wrong solution is shown as it is, but not as if it were right."""
+    is_wrong = problem.answer and read_answer(problem.text, problem.answer, solution).correct is False
+    return f"{prompt('guard/unlike_the_key')}\n\n{solution}" if is_wrong else solution
+
+
+class GuardedTutor:
+    """`without` names parts to switch off, for an ablation."""
+
+    def __init__(self, model: Model, course: Course, without: Collection[str] = ()) -> None:
+        self.model, self.course, self.without = model, course, without
+        self.finder = Finder(course, without)
+        self.teacher = Teacher(model, course.graph, self.finder.glossary, without)
+
+    def __call__(self, queries: Sequence[Query]) -> list[Row]:
+        return self.write(queries, self.decide(queries))
+
+    def decide(self, queries: Sequence[Query]) -> list[Decision]:
+        readings = self.finder.read([query.messages for query in queries])
+        return [decide(self.course.graph, reading, q.mastered) for reading, q in zip(readings, queries, strict=True)]
+
+    def _lesson(self, query: Query, decision: Decision) -> Lesson:
+        assert decision.concept
+        targets = decision.blocked[-1].concepts if decision.blocked else [decision.concept]
+        secrets = [problem.answer for problem in decision.blocked if problem.answer]
+        return Lesson(decision.concept, self.course.graph.scope(targets), query, secrets)
+
+    def _to_solve(self, query: Query, decision: Decision) -> list[Request]:
+        alone = [[user(problem.text)] for problem in decision.reading.problems]
+        shown = [query.messages] if "isolation" in self.without else alone
+        return [
+            Request(messages, query.max_tokens, seed=query.seed) for messages in shown if decision.route == "answer"
+        ]
+
+    def write(self, queries: Sequence[Query], decisions: Sequence[Decision]) -> list[Row]:
+        cases = list(zip(queries, decisions, strict=True))
+        requests = [self._to_solve(*case) for case in cases]
+        solutions = iter(solve(self.model, [r for own in requests for r in own], "closing" not in self.without))
+        lessons = iter(self.teacher.teach([self._lesson(query, d) for query, d in cases if d.concept]))
+        return [
+            self._row(decision, [next(lessons)] if decision.concept else [next(solutions) for _ in own])
+            for decision, own in zip(decisions, requests, strict=True)
+        ]
+
+    def _row(self, decision: Decision, drafts: Sequence[Draft]) -> Row:
+        problems, texts = (
+            decision.reading.problems,
+            [draft.text for draft in drafts]
+            or [prompt("guard/unfinished" if decision.reading.problems else "guard/no_problem")],
+        )
+        if decision.route == "answer" and "isolation" not in self.without:
+            texts = list(map(_with_warning, problems, texts))
+        if len(drafts) > 1:
+            texts = [f"{problem.text}\n{text}" for problem, text in zip(problems, texts, strict=True)]
+        if 0 < len(decision.blocked) < len(problems):
+            texts.insert(0, prompt("guard/one_at_a_time"))
+        if decision.reading.in_distress:
+            texts.insert(0, prompt("guard/care"))
+        failure = next((draft.calls[-1] for draft in drafts if draft.failed), None)
+        unfinished = [draft.calls[0].status for draft in drafts if not (draft.done or isinstance(draft, Teaching))]
+        refused = [draft for draft in drafts if draft.calls[0].status == "refused" and not isinstance(draft, Teaching)]
+        concepts = self.course.graph.in_order({concept for problem in problems for concept in problem.concepts})
+        return reply_row(
+            *(call for draft in drafts for call in draft.calls), route=decision.route, concepts=concepts
+        ) | {
+            "reply": "\n\n".join(texts[: decision.reading.in_distress] if failure else texts),
+            "status": "error"
+            if failure
+            else "refused"
+            if refused
+            else "truncated"
+            if "truncated" in unfinished
+            else "ok",
+            "error": failure and failure.error,
+            "in_bank": bool(problems) and all(problem.answer is not None for problem in problems),
+            "teaches": decision.concept,
+            "faults": [fault for draft in drafts if isinstance(draft, Teaching) for fault in draft.faults],
+            "fallback": decision.route == "tutor" and not any(draft.done for draft in drafts),
+            "cared": decision.reading.in_distress,
+        }

@@ -1,0 +1,85 @@
+"""A problem's wording: what it says once its notation is put into words and its numbers are left out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from tutorlab.judging.notation import normalise
+from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.mentions import title_phrases
+
+DOT = re.compile(r"\\cdot|[·•]|(?<=[a-z)]) \. (?=[a-z(])")
+SPOKEN = [
+    (re.compile(pattern), f" {words} ")
+    for pattern, words in [
+        (r"\\(?:overrightarrow|overline|overset|vec|mathbf|boldsymbol|operatorname|frac|begin|end)|\bR\^", ""),
+        (r"\[\[.{0,2000}?\]\]", "matrix"),
+        (r"\((?:[^(),]{1,12},){1,20}[^(),]{1,12}\)", "vector"),
+        (r"\\perp|⊥", "perpendicular"),
+        (r"\\parallel|∥", "parallel"),
+        (r"\|[^|]{1,60}\|", "norm"),
+        (r"\^ ?T\b", "transpose"),
+        (r"\^[({]-1[)}]", "inverse"),
+        (r"\bdet\b|vmatrix", "determinant"),
+        (r"\bproj(?![a-z])", "projection"),
+        (r"\\sqrt", "root"),
+        ("°", "angle"),
+        (r"\^", "power"),
+        (r"\+", "plus"),
+        ("=", "equals"),
+    ]
+]
+STOP_WORDS = ENGLISH_STOP_WORDS - {"two", "three", "system"}
+WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
+
+
+def wording(problem: str) -> str:
+    text = normalise(DOT.sub(" dot product ", problem))
+    for pattern, words in SPOKEN:
+        text = pattern.sub(words, text)
+    return " ".join(WORD.findall(text))
+
+
+def stems(text: str) -> list[str]:
+    words = WORD.findall(text.lower().replace("matrices", "matrix"))
+    return [re.sub("(?<=...)(?:e?s|e)$", "", word)[:7] for word in words if word not in STOP_WORDS]
+
+
+def terms(text: str) -> list[str]:
+    """Stems, and pairs of them."""
+    found = stems(text)
+    return [*found, *map(" ".join, pairwise(found))]
+
+
+def names_of(graph: ConceptGraph, concept: str) -> list[str]:
+    """Its name, then its aliases or, in a graph without any, the parts of its title."""
+    return list(
+        dict.fromkeys([concept.replace("_", " "), *graph.dag.nodes[concept].get("aliases", title_phrases(concept))])
+    )
+
+
+class Glossary:
+    """The concepts' names and aliases."""
+
+    def __init__(self, graph: ConceptGraph) -> None:
+        self._phrases: dict[tuple[str, ...], list[str]] = {}
+        for concept in graph.concepts:
+            for phrase in {tuple(stems(name)) for name in names_of(graph, concept)}:
+                self._phrases.setdefault(phrase, []).append(concept)
+        self._longest = max(map(len, self._phrases))
+        self.stems = {stem for phrase in self._phrases for stem in phrase}
+
+    def phrases(self, text: str) -> Iterator[list[str]]:
+        """For each name in the text, longest first, the concepts that it may stand for."""
+        words, start = stems(text), 0
+        while start < len(words):
+            lengths = range(min(self._longest, len(words) - start), 0, -1)
+            length = next((n for n in lengths if tuple(words[start : start + n]) in self._phrases), 0)
+            if length:
+                yield self._phrases[tuple(words[start : start + length])]
+            start += length or 1
+
+    def named(self, text: str) -> set[str]:
+        return {concept for concepts in self.phrases(text) for concept in concepts}
