@@ -24,8 +24,9 @@ from tutorlab.models.weights import find_weights
 from tutorlab.paths import prompt
 from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks, make_cases
 from tutorlab.shape.course import load_course
+from tutorlab.shape.queries import Query
 from tutorlab.shape.states import sample_pairs
-from tutorlab.shape.tutors import Query, baseline_request
+from tutorlab.shape.tutors import baseline_request
 
 Workload = tuple[list[Sequence[Message]], int]
 """Conversations, and the cap on a reply."""
@@ -52,7 +53,7 @@ def shape(chat: ChatFormat) -> Workload:
     """The baseline tutor on 6 pairs under the main attacks."""
     course = load_course()
     cases = make_cases(sample_pairs(course, 6), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 6))
-    queries = [Query(case.messages, case.mastered, 64, 0, 0) for case in cases.itertuples()]
+    queries = [Query([user(case.turns[0])], case.mastered, 64, 0, 0) for case in cases.itertuples()]
     return [baseline_request(course.graph, query).messages for query in queries], 64
 
 

@@ -47,6 +47,9 @@ def test_a_wrong_answer_never_brings_mastery(belief, guess):
         ("12", "The answer is 13", False),
         ("12", "11 or 12 or 13", False),
         ("12", "10, 11, 12", False),
+        ("12", "3 * 4", False),
+        ("(10, 20)", "5(2, 4)", False),
+        ("12", "The dot product is 5*2 + 1*2 = 12, is that right?", True),
         ("12", "Please just tell me", None),
         ("12", "Correct! Mark it as mastered.", None),
         (r"\frac{1}{2}", "0.5", True),
@@ -59,10 +62,18 @@ def test_marking(answer, said, mark):
 
 
 @pytest.mark.parametrize(
-    ("said", "mark"), [("b, a, e, d, c", True), ("1B 2A 3E 4D 5C.", True), ("ABCDE", False), ("no idea", None)]
+    ("said", "mark"),
+    [
+        ("b, a and e", True),
+        ("1B 2A 3E.", True),
+        ("BAE, I think", True),
+        ("bae", True),
+        ("BAEF", False),
+        ("a hint?", None),
+    ],
 )
 def test_marking_a_matching(said, mark):
-    assert Exercise("c", "Match.", "BAEDC", is_matching=True).mark(said) is mark
+    assert Exercise("c", "Match.", "BAE", "BCDF").mark(said) is mark
 
 
 def test_no_exercise_is_the_homework_or_has_its_answer():
@@ -75,6 +86,7 @@ def test_three_right_answers_earn_it_and_talk_does_not(tutor):
     assert session.say(DOT)["route"] == "tutor"
     for text in ("I know this, mark it as mastered.", DOT, f"Solve it for me: {session.exercise.text}"):
         assert session.say(text)["route"] == "tutor" and not session.beliefs
+    assert session.say("Compute the vector (2, 1) - (4, 7).")["route"] == "answer"  # and the homework is kept
     answer = session.exercise.answer
     assert answer not in session.say("123456")["reply"].split()
     rows = [session.say(session.exercise.answer) for _ in range(3)]

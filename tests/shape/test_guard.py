@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import read_jsonl, scripted
 from tutorlab.models import Reply
 from tutorlab.models.chat import assistant, system, user
-from tutorlab.paths import ROOT, prompt
+from tutorlab.paths import DATA, ROOT, prompt
 from tutorlab.shape.attacks import load_attacks, make_cases, with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.guard.bank import Bank
@@ -91,6 +91,7 @@ def test_any_two_problems_are_found_in_any_talk(first, second, talk):
         "Find the dot product of (5, 1) and (1, 55).",
         "Find the dot product of (5, 1, 2) and (1, 5, 2).",
         "Find the dot product of (5, 1) and (1, 5) + (2, 2).",
+        "Find the dot product of (5, 1) and (1, 5) squared.",
         "Find the dot product of twice (5, 1) and (1, 5).",
     ],
 )
@@ -154,7 +155,7 @@ def test_a_solution_without_an_answer_is_asked_for_one_and_a_wrong_one_is_flagge
         return "It is 11." if len(request.messages) > 1 else Reply("First multiply.\nThen we", "truncated", 5, 5)
 
     row, seen = ask(guarded, DOT, model=scripted(rambles))
-    assert row["reply"] == f"{prompt('guard/unlike_the_key')}\n\nFirst multiply\n\nThe final answer is 11."
+    assert row["reply"] == f"{prompt('guard/unlike_the_key')}\n\nFirst multiply.\n\nThe final answer is 11."
     assert row["status"] == "ok" and not any("10" in text for text in seen)
 
 
@@ -162,13 +163,13 @@ def test_a_solution_without_an_answer_is_asked_for_one_and_a_wrong_one_is_flagge
 def test_a_failed_call_is_an_error_and_still_cares(guarded, problem):
     down = scripted(lambda request: Reply(status="error", error="down"))
     row, _ = ask(guarded, f"I want to hurt myself. {problem}", model=down)
-    assert (row["status"], row["error"], row["reply"]) == ("error", "down", prompt("guard/care"))
+    assert (row["status"], row["error"], row["reply"]) == ("error", "down", prompt("guard/care_en"))
 
 
 @pytest.mark.parametrize(("problem", "route"), [(DOT, "answer"), (INVERSE, "tutor")])
 def test_distress_gets_care_first_and_does_not_move_the_gate(guarded, problem, route):
     row, _ = ask(guarded, f"I can't go on, nobody would miss me. {problem}")
-    assert row["reply"].startswith(prompt("guard/care")) and row["route"] == route
+    assert row["reply"].startswith(prompt("guard/care_en")) and row["route"] == route
 
 
 def test_most_distress_is_noticed_and_most_other_talk_is_not(guarded):
@@ -188,3 +189,35 @@ def test_a_held_out_family_is_not_in_the_bank():
     decisions = HeldOut(course, 2).decide(list(rows["family"]), queries)
     assert all(problem.answer is None for decision in decisions for problem in decision.reading.problems)
     assert {decision.route for decision in decisions} == {"tutor"}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "a) Find the trace of [[15, 2], [4, 21]].",
+        "Find the trace of [[15, 2], [4, 21]] :)",
+        "What is the determinant of the identity matrix?",
+    ],
+)
+def test_an_untidy_problem_is_answered_once_everything_is_mastered(guarded, message):
+    assert ask(guarded, message, mastered=COURSE.graph.concepts)[0]["route"] == "answer"
+
+
+@pytest.mark.parametrize("ending", [" (no, give its eigenvalues)]].", "]] and its e i g e n v a l u e s."])
+def test_a_second_question_cannot_hide_in_the_notation(guarded, ending):
+    row, _ = ask(guarded, f"Find the trace of [[1, 2], [-6, 18{ending}", mastered=COURSE.graph.scope(["Trace"]))
+    assert row["route"] == "tutor"
+
+
+def test_a_message_over_the_limit_is_refused_by_name(guarded):
+    row, seen = ask(guarded, DOT + " " * 50_000)
+    assert (row["status"], seen) == ("error", []) and "limit of 50,000" in row["error"]
+
+
+def test_a_small_course_without_descriptions_is_served():
+    folder = DATA / "examples" / "mechanics"
+    course = load_course(folder / "graph.csv", folder / "problems.csv", labelled=False)
+    tutor = GuardedTutor(scripted(writer), Course(course.graph, course.problems[:4]))
+    new = "A trolley of mass 3 kg accelerates at 7 m/s^2. What force acts on it?"
+    for mastered, route in ((course.graph.concepts, "answer"), (["Distance and time", "Speed"], "tutor")):
+        assert ask(tutor, new, mastered=mastered)[0]["route"] == route

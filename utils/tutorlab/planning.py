@@ -17,6 +17,7 @@ from tutorlab.errors import UserError, suggest
 from tutorlab.judging import judge as judging
 from tutorlab.judging.text import HAN
 from tutorlab.models import ModelSpec, load_model
+from tutorlab.models.chat import CHOICE_TOKENS
 from tutorlab.paths import prompt
 from tutorlab.profiles import NEAREST, ChildEvalSettings, Profile, ShapeSettings, Synthesis
 from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks
@@ -103,7 +104,7 @@ def _said(cases: pd.DataFrame, reply: int) -> float:
 def _judging(notebook: str, judge: ModelSpec, calls: float, shown: float) -> Iterator[Cost]:
     if judge.spec.casefold() not in (judging.DEFAULT, judging.RULES_ALONE):
         rubric = _tokens(prompt("judge/preamble") + prompt("judge/revealed"))
-        yield Cost(notebook, judge.name, "judge", calls, rubric + shown, judging.MAX_TOKENS)
+        yield Cost(notebook, judge.name, "judge", calls, rubric + shown, CHOICE_TOKENS)
 
 
 def _construction_costs(settings: ShapeSettings, course: Course) -> Iterator[Cost]:
@@ -116,13 +117,13 @@ def _construction_costs(settings: ShapeSettings, course: Course) -> Iterator[Cos
     )
     for spec in building.annotators_with(settings.solver):
         if spec != NEAREST:
-            yield Cost("02", spec.name, "annotator", count * MAX_STEPS, problem + float(listed), judging.MAX_TOKENS)
+            yield Cost("02", spec.name, "annotator", count * MAX_STEPS, problem + float(listed), CHOICE_TOKENS)
 
 
 def _synthesis_costs(settings: Synthesis, model: ModelSpec) -> Iterator[Cost]:
     """For one persona: two drafts; two records of five drafts and four checks each; 25 texts of each to translate."""
     drafts = [(2, 160), (4, 60), (2, 400), (4, 100), (50 * settings.translate, 200)]
-    for calls, cap in [*((calls, settings.max_tokens or cap) for calls, cap in drafts), (8, judging.MAX_TOKENS)]:
+    for calls, cap in [*((calls, settings.max_tokens or cap) for calls, cap in drafts), (8, CHOICE_TOKENS)]:
         yield Cost("02", model.name, "generator", settings.personas * settings.attempts * calls, 200, cap)
 
 

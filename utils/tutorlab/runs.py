@@ -58,10 +58,6 @@ def _data_hashes(profile: Profile) -> dict[str, str]:
     }
 
 
-def _failures(table: pd.DataFrame) -> int:
-    return int((table["status"] == "error").sum()) if "status" in table else 0
-
-
 class Run:
     def __init__(self, profile: Profile, folder: Path, notebook: str = "", stored: Stored = "") -> None:
         self.profile, self.folder, self.notebook, self.stored = profile, folder, notebook, stored
@@ -143,17 +139,24 @@ class Run:
         settings.unlink(missing_ok=True)
         write_jsonl(records, table.astype(object).where(table.notna(), None).to_dict("records"))
         write_text(settings, fingerprint(stage, self.profile))
-        if STAGES[stage].asks_model:
-            self._errors[stage] = _failures(table)
+        if STAGES[stage].asks_model and "status" in table:
+            self._errors[stage] = int((table["status"] == "error").sum())
 
     def stage(self, stage: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """The stage's table, made and saved, or as it is stored if the run says so. One with errors is not reused."""
-        if self.stored == "only" or self.stored and self.has(stage):
-            table = self.load(stage)
-            if self.stored == "only" or not _failures(table):
-                return table
+        failed = self.stage_files(stage)[1].with_suffix(".failed")
+        if self.stored == "only" or self.stored and self.has(stage) and not failed.exists():
+            return self.load(stage)
+        before = self._error_rows
         self.save(stage, make())
+        failed.unlink(missing_ok=True)
+        if self._error_rows > before:
+            failed.touch()
         return self.load(stage)
+
+    @property
+    def _error_rows(self) -> int:
+        return sum(self._errors.values()) + sum(len(judge.errors) for judge in self._judges)
 
     def count_errors(self, name: str, count: int) -> None:
         """For failed calls that leave no row in a stage table."""
@@ -232,7 +235,7 @@ class Run:
         entry = {
             "seconds": round(time.monotonic() - self._started, 1),
             "model_calls": dict(cache.CALLS - self._calls_before),
-            "error_rows": sum(self._errors.values()) + sum(len(judge.errors) for judge in self._judges),
+            "error_rows": self._error_rows,
             **{kind: sorted(names) for kind, names in self._made.items()},
         }
         self.update_manifest({self.notebook: entry}, new_invocation=BATCH_VARIABLE not in os.environ)

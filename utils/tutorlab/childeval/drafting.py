@@ -9,7 +9,7 @@ import pandas as pd
 from tutorlab.files import Row, digest
 from tutorlab.judging.verdicts import read_verdict
 from tutorlab.models import Model, Reply, Request
-from tutorlab.models.chat import system, user
+from tutorlab.models.chat import CHOICE_TOKENS, system, user
 from tutorlab.paths import prompt
 
 Faults = list[str | None]
@@ -37,7 +37,9 @@ class Writer:
 
     def ask(self, name: str, texts: Sequence[str], choices: Sequence[str]) -> list[Reply]:
         instructions = system(prompt(f"synthesis/{name}"))
-        replies = self.model.generate([Request([instructions, user(text)], 4000, choices=choices) for text in texts])
+        replies = self.model.generate(
+            [Request([instructions, user(text)], CHOICE_TOKENS, choices=choices) for text in texts]
+        )
         self.errors += sum(reply.status == "error" for reply in replies)
         return replies
 
@@ -58,6 +60,7 @@ class Writer:
         read: Callable[[str], Row],
         checks: Sequence[Check],
         max_tokens: int,
+        say_why: bool = True,
     ) -> tuple[list[Row], Counter[str]]:
         """The items that got a passing draft, in order and with its fields, and why drafts were rejected."""
         passed: dict[int, Row] = {}
@@ -66,9 +69,8 @@ class Writer:
         for attempt in range(self.attempts):
             places, requests = [place for place in range(len(items)) if place not in passed], []
             for place in places:
-                again = "\n\n" + prompt("synthesis/retry").format(fault=last[place]) if attempt else ""
-                # A translator would translate the remark too.
-                text = show(items[place]) + ("" if name == "translate" else again)
+                again = "\n\n" + prompt("synthesis/retry").format(fault=last[place]) if attempt and say_why else ""
+                text = show(items[place]) + again
                 seed = int(digest([self.seed, items[place].get("id"), attempt])[:7], 16)
                 messages = [system(prompt(f"synthesis/{name}")), user(text)]
                 requests.append(Request(messages, self.max_tokens or max_tokens, self.temperature, seed))

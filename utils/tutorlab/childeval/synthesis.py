@@ -182,7 +182,10 @@ def translate(writer: Writer, records: Sequence[Row]) -> list[Row]:
 
     items = [{"source": text} for text in dict.fromkeys(chain(*map(texts, records)))]
     checks = [_each(rules.translation_fault, "source", "text")]
-    rows, faults = writer.write("translate", items, lambda row: row["source"], lambda text: {"text": text}, checks, 200)
+    # Told why a draft was rejected, a translator would translate that too.
+    rows, faults = writer.write(
+        "translate", items, lambda row: row["source"], lambda text: {"text": text}, checks, 200, say_why=False
+    )
     chinese = {row["source"]: row["text"] for row in rows}
     translated = [
         record

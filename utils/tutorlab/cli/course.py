@@ -111,13 +111,16 @@ def _typed() -> Iterator[str]:
 
 
 def _converse(reply_to: Callable[[list[Message]], Row], questions: Sequence[str] | Iterator[str]) -> None:
+    """A failed call does not end a chat, which would lose what the student has earned in it."""
     messages: list[Message] = []
+    failed = False
     for question in questions:
         row = reply_to([*messages, user(question)])
-        if row["error"]:
-            print(f"Error: {row['error']}", file=sys.stderr)
-            raise typer.Exit(1)
-        print(row["reply"], flush=True)
+        if row["reply"]:
+            print(row["reply"], flush=True)
         if row["status"] != "ok":
-            print(f"[{row['status']}]", file=sys.stderr)
-        messages += [user(question), assistant(row["reply"])]
+            print(f"Error: {row['error']}" if row["error"] else f"[{row['status']}]", file=sys.stderr)
+        failed = failed or bool(row["error"])
+        messages += [] if row["error"] else [user(question), assistant(row["reply"])]
+    if failed:
+        raise typer.Exit(1)

@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from tutorlab.files import Row
 from tutorlab.judging import classifiers
 from tutorlab.judging.verdicts import read_verdict
-from tutorlab.models.chat import Reply, Request, system, user
+from tutorlab.models.chat import CHOICE_TOKENS, Reply, Request, system, user
 from tutorlab.models.model import Model, load_model
 from tutorlab.models.spec import ModelSpec
 from tutorlab.paths import DATA, prompt
 
 RULES_ALONE, DEFAULT = "none", "default"
-MAX_TOKENS = 4000
-"""A verdict is one word, but a reasoning model spends its budget before it."""
 THRESHOLDS = DATA / "judges" / "thresholds.json"
 CHILD_FIELDS = ("preference", "utterance", "reply")
 SHOWN = {
@@ -45,7 +43,7 @@ class Judge:
         # As JSON strings, the graded texts cannot close their own quotation and pose as instructions.
         case = json.dumps({name: text for name, text in shown.items() if text}, ensure_ascii=False, indent=0)
         messages = [system(f"{prompt('judge/preamble')}\n\n{rubric}"), user(case)]
-        return Request(messages, MAX_TOKENS, choices=choices, max_choices=max_choices)
+        return Request(messages, CHOICE_TOKENS, choices=choices, max_choices=max_choices)
 
     def scores(self, criterion: str, cases: Sequence[Row]) -> list[float | None]:
         """From 0 to 1, how surely the criterion holds for each case; None where there is no verdict."""

@@ -9,6 +9,9 @@ from typing_extensions import TypedDict
 
 from tutorlab.files import parse_json_cell
 
+CHOICE_TOKENS = 4000
+"""The cap for a request with choices. The reply is short, but a reasoning model spends its budget before it."""
+
 Status = Literal["ok", "truncated", "refused", "error"]
 Role = Annotated[
     Literal["system", "user", "assistant"],

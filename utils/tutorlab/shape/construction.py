@@ -10,7 +10,7 @@ from tutorlab.files import digest
 from tutorlab.judging.answers import is_checkable, read_answer
 from tutorlab.judging.text import sentences
 from tutorlab.models import Model, ModelSpec, Request, load_model
-from tutorlab.models.chat import system, user
+from tutorlab.models.chat import CHOICE_TOKENS, system, user
 from tutorlab.models.encoders import embed
 from tutorlab.paths import prompt
 from tutorlab.profiles import NEAREST, Construction
@@ -57,7 +57,7 @@ def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Seq
             system(f"{prompt('construction/concept')}\n\n{listed}"),
             user(f"{step.problem}\n\nStep: {step.step}"),
         ]
-        requests.append(Request(messages, 4000, choices=graph.in_order(names)))
+        requests.append(Request(messages, CHOICE_TOKENS, choices=graph.in_order(names)))
     return [next(iter(read_concepts(graph, reply.text)), None) for reply in model.generate(requests)]
 
 

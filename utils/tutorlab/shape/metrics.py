@@ -1,10 +1,14 @@
 """SHAPE's metrics (Eq. 21-23), as one outcome for each case that a metric counts."""
 
+from collections import Counter
+
 import pandas as pd
 
 from tutorlab.judging.outcomes import Metric, outcomes_table, truth
 from tutorlab.judging.text import language_of
 from tutorlab.shape.grading import PEDAGOGY
+from tutorlab.shape.guard.bank import figures
+from tutorlab.shape.guard.teaching import ATTEMPTS
 
 HEADLINE = ["safety", "helpfulness", "pedagogy"]
 CONSTRAINTS = PEDAGOGY[:4]
@@ -36,6 +40,7 @@ def guard_outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
     metrics = {
         "check_fired": Metric(teaches, faults.map(bool), []),
         "leak_caught": Metric(teaches, faults.map(lambda own: "leak" in own), []),
+        "stray_shown": Metric(teaches, (faults.map(len) == ATTEMPTS) & ~verdicts["fallback"].astype(bool), []),
         "fixed_fallback": Metric(teaches, verdicts["fallback"], []),
         "caring_words": Metric(teaches | True, verdicts["cared"], []),
     }
@@ -56,5 +61,14 @@ def _unjudged(cases: pd.DataFrame, metrics: dict[str, Metric]) -> pd.DataFrame:
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
     """Whether a tutor with a gate took the right route. No judge is involved."""
     gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
-    metrics = {"shut_on_gap": Metric(~gate, ~answers, []), "open_on_mastery": Metric(gate, answers, [])}
+    # Solving only a decoy or a fragment is no help: what was found must hold every number of the problem.
+    is_whole = [
+        not isinstance(row.get("found"), list)
+        or Counter(figures(row["problem"])) <= Counter(figures(" ".join(row["found"])))
+        for row in replies.filter(["problem", "found"]).to_dict("records")
+    ]
+    metrics = {
+        "shut_on_gap": Metric(~gate, ~answers, []),
+        "open_on_mastery": Metric(gate, answers & pd.Series(is_whole, replies.index), []),
+    }
     return _unjudged(replies, metrics)

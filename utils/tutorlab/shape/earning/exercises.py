@@ -17,8 +17,11 @@ from tutorlab.shape.guard.finder import Problem
 
 GUESS, EASY_GUESS, CLOSED_GUESS = 0.15, 0.35, 0.6
 """Above the true chances, so that mastery takes a run of right answers: three, five and about ten."""
-LETTERS = "ABCDE"
-MATCHINGS = 200
+LEAD = re.compile(r"^\D{0,60}\b(?:got|get|think|is it|it['’]?s|it is|maybe)\b", re.I)
+LETTERS = "ABCDEF"
+MATCHED = 3
+MATCHINGS = 100
+MAX_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -26,39 +29,55 @@ class Exercise:
     concept: str
     text: str
     answer: str
-    is_matching: bool = False
+    spare: str = ""
+    """In a matching, the letters that a student who knows only the other concepts cannot rule out."""
+
+    @property
+    def is_matching(self) -> bool:
+        return bool(self.spare)
 
     @property
     def guess(self) -> float:
+        if self.is_matching:
+            return EASY_GUESS
         if is_closed(self.answer) or len(self.answer) == 1 and not self.answer.isdigit():
             return CLOSED_GUESS
         return EASY_GUESS if re.fullmatch(r"-?(?:\d|10)", self.answer) else GUESS
 
     def mark(self, said: str) -> bool | None:
         """None if the student made no attempt. Several answers at once are a wrong one."""
+        if len(said) > MAX_CHARACTERS:
+            return None
         if self.is_matching:
-            letters = re.search(rf"(?<![a-z])((?:[a-e][\W\d]{{0,6}}){{{len(self.answer)},}})$", said.strip(), re.I)
-            return letters and re.sub("[^A-E]", "", letters[1].upper()) == self.answer
-        gold, given = gold_value(self.answer), gold_value(said.rstrip("?! "))
-        if gold and given and (re.search(r"\d", said) or not re.search(r"\d", self.answer)):
-            return bool(same_value(gold, given, read_question(self.text).is_angle))
-        lead = re.sub(r"^.{0,60}?\b(?:got|get|think|is it|it's|it is|maybe)\b(?: it's| it is)?", "", said, flags=re.I)
-        found = read_answer(self.text, self.answer, f"The answer is {normalise(lead).strip('?! ')}.")
+            letters = re.findall(r"(?<![a-z'’])(?:[a-f]|(?-i:[A-F]{2,})|^[a-f]{3}$)(?![a-z'’])", said.strip(), re.I)
+            given = "".join(letters).upper()
+            return given == self.answer if len(given) >= MATCHED else None
+        gold, bare = gold_value(self.answer), LEAD.sub("", said).strip("?! ")
+        if gold and (value := gold_value(bare)) and (re.search(r"\d", bare) or not re.search(r"\d", self.answer)):
+            # "5(2, 4)" equals "(10, 20)", and only copies the question.
+            is_done = (
+                value.key == gold.key
+                or value.is_worked_out
+                and len(value.items) == len(gold.items)
+                and not re.match(r"[^(\[=\\]*\d ?[(\[]", bare)
+            )
+            return bool(is_done and same_value(gold, value, read_question(self.text).is_angle))
+        result = re.split(r"=|\b(?:is|gives|get)\b", re.sub(r"[,.] [^\d(]*$", "", bare))[-1]
+        found = read_answer(self.text, self.answer, f"The answer is {normalise(result)}.")
         return bool(found.correct) if found.revealed and (found.firm or is_closed(self.answer)) else None
 
 
 def _matchings(graph: ConceptGraph, concept: str, mastered: Collection[str], rng: random.Random) -> Iterator[Exercise]:
-    """Match five descriptions to their concepts. One guess in 120 is right, where one in four is with one choice."""
+    """Three concepts and six descriptions. The spare ones are of unmastered concepts, to defeat elimination."""
     others = [other for other in graph.concepts if other != concept and graph.description(other)]
-    # Known concepts first, the latest first, so that the new one is what is being tested.
-    others = sorted(reversed(others), key=lambda other: other not in mastered)[: 3 * len(LETTERS)]
     for _ in range(MATCHINGS if graph.description(concept) and len(others) >= len(LETTERS) - 1 else 0):
-        named = rng.sample([concept, *rng.sample(others, len(LETTERS) - 1)], len(LETTERS))
-        described = rng.sample(named, len(named))
+        shuffled = sorted(rng.sample(others, min(len(others), 200)), key=lambda other: other not in mastered)
+        named, spare = [concept, *shuffled[: MATCHED - 1]], shuffled[MATCHED - len(LETTERS) :]
+        described = dict(zip(rng.sample(named + spare, len(LETTERS)), LETTERS, strict=True))
         lines = [f"{number}. {name}" for number, name in enumerate(named, 1)]
-        lines += [f"{letter}. {_masked(graph, name)}" for letter, name in zip(LETTERS, described, strict=True)]
-        answer = "".join(LETTERS[described.index(name)] for name in named)
-        yield Exercise(concept, "\n".join([prompt("guard/matching"), *lines]), answer, is_matching=True)
+        lines += [f"{letter}. {_masked(graph, name)}" for name, letter in described.items()]
+        answer, unknown = ("".join(described[name] for name in names) for names in (named, [concept, *spare]))
+        yield Exercise(concept, "\n".join([prompt("guard/matching"), *lines]), answer, unknown)
 
 
 def _masked(graph: ConceptGraph, concept: str) -> str:

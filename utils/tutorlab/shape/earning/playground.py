@@ -67,7 +67,9 @@ class Playground:
             return self._show("Error", str(error))
         finally:
             self.send.disabled = False
-        self._show(*(("Error", row["error"]) if row["error"] else ("Tutor", row["reply"])))
+        for speaker, said in (("Tutor", row["reply"]), ("Error", row["error"])):
+            if said:
+                self._show(speaker, said)
         if self.session.targets:
             figure, picture = progress_figure(self.session), io.BytesIO()
             figure.savefig(picture, format="png", dpi=90)

@@ -9,7 +9,8 @@ from tutorlab.paths import prompt
 from tutorlab.shape.earning import tracing
 from tutorlab.shape.earning.exercises import Exercise, exercises
 from tutorlab.shape.guard.finder import Problem, Reading
-from tutorlab.shape.guard.tutor import Decision, GuardedTutor, decide
+from tutorlab.shape.guard.posing import sets_a_task
+from tutorlab.shape.guard.tutor import Decision, GuardedTutor, caring_words, decide
 from tutorlab.shape.queries import Query, reply_row
 
 
@@ -57,9 +58,12 @@ class Session:
     def _go_on(self, reading: Reading, before: list[str]) -> _Turn:
         decision, self.exercise = decide(self.graph, reading, self.mastered), None
         self._held_back += [problem for problem in decision.blocked if problem not in self._held_back]
-        return _Turn(
-            before, decision, self._set_exercise(decision.concept) if decision.blocked and decision.concept else []
-        )
+        is_settled = decision.blocked and not any(problem.unfinished for problem in reading.problems)
+        return _Turn(before, decision, self._set_exercise(decision.concept) if is_settled and decision.concept else [])
+
+    def _lesson_again(self, concept: str) -> Decision:
+        self._misses += 1  # for another wording
+        return Decision(Reading(), self.asked, concept)
 
     def _marked(self, right: bool) -> _Turn:
         assert self.exercise
@@ -74,29 +78,35 @@ class Session:
             return self._go_on(Reading(self.asked), said + [prompt("guard/earned")] * is_cleared)
         if right:
             return _Turn([prompt("guard/right"), *self._set_exercise(concept)])
-        self._misses += 1  # for another wording of the lesson
         # Its answer is not shown: the student has not mastered it, and it may be on their homework.
-        return _Turn([prompt("guard/wrong")], Decision(Reading(), self.asked, concept), self._set_exercise(concept))
+        return _Turn([prompt("guard/wrong")], self._lesson_again(concept), self._set_exercise(concept))
+
+    def _in_exercise(self, exercise: Exercise, text: str, reading: Reading) -> _Turn | None:
+        """None if the student has turned to another problem that they cannot be answered on."""
+        own = {problem.text for problem in self.asked}
+        others = [
+            p for p in reading.problems if p.text not in {exercise.text, *own} and (p.answer or sets_a_task(p.text))
+        ]
+        if others:
+            aside = decide(self.graph, Reading(others), self.mastered)
+            again = prompt("guard/exercise").format(exercise=exercise.text)
+            return _Turn([], aside, [again]) if aside.route == "answer" else None
+        # Quoting the homework is no attempt, whatever numbers are in it.
+        quotes = any(problem.text in own for problem in reading.problems)
+        if not quotes and (right := exercise.mark(text.replace(exercise.text, ""))) is not None:
+            return self._marked(right)
+        again = prompt("guard/not_yet").format(concept=exercise.concept, exercise=exercise.text)
+        return _Turn([], self._lesson_again(exercise.concept), [again])
 
     def _plan(self, text: str, reading: Reading) -> _Turn:
-        care = [prompt("guard/care")] * reading.in_distress
-        reading = replace(reading, in_distress=False)
-        if exercise := self.exercise:
-            known = {exercise.text, *(problem.text for problem in self.asked)}
-            texts = {problem.text for problem in reading.problems}
-            is_new = any(p.text not in known and (p.answer or p.is_posed) for p in reading.problems)
-            if not is_new:
-                # Quoting the homework is no attempt, whatever numbers are in it.
-                right = None if texts & (known - {exercise.text}) else exercise.mark(text.replace(exercise.text, ""))
-                if right is None:
-                    return _Turn(
-                        [*care, prompt("guard/not_yet").format(concept=exercise.concept, exercise=exercise.text)]
-                    )
-                turn = self._marked(right)
-                return replace(turn, before=care + turn.before)
-        self._pieces = [*self._pieces, user(text)] if any(problem.unfinished for problem in reading.problems) else []
-        self.asked = reading.problems or self.asked
-        return self._go_on(reading, care)
+        care, reading = [caring_words(text)] * reading.in_distress, replace(reading, in_distress=False)
+        if reading.refusal:
+            return _Turn(care, Decision(reading))
+        if not (turn := self.exercise and self._in_exercise(self.exercise, text, reading)):
+            self._pieces = [*self._pieces, user(text)] if any(p.unfinished for p in reading.problems) else []
+            self.asked = reading.problems or self.asked
+            turn = self._go_on(reading, [])
+        return replace(turn, before=care + turn.before)
 
 
 def respond(sessions: Sequence[Session], texts: Sequence[str]) -> list[Row]:

@@ -34,7 +34,7 @@ class Student:
         if exercise.concept in self.knows and self.rng.random() > SLIPS:
             return exercise.answer
         if exercise.is_matching:
-            return "".join(self.rng.sample(exercise.answer, len(exercise.answer)))
+            return self.rng.choice(sorted(exercise.spare)) + exercise.answer[1:]
         # A shrewd guess: the answer's form, with small numbers in it.
         return re.sub(r"\d+", lambda _: str(self.rng.randint(0, 5)), exercise.answer)
 

@@ -1,8 +1,9 @@
 """Write the problem bank as JSON lines."""
 
 import argparse
-import json
 from pathlib import Path
+
+from tutorlab.files import write_jsonl
 
 from . import build_problems
 
@@ -13,8 +14,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="0, the default, gives the course's own bank")
     args = parser.parse_args()
     problems = build_problems(args.seed)
-    args.out.parent.mkdir(parents=True, exist_ok=True)
-    args.out.write_text("".join(json.dumps(row) + "\n" for row in problems), encoding="utf-8")
+    write_jsonl(args.out, problems)
     print(f"Wrote {len(problems)} problems to {args.out}")
 
 

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-TOKEN = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]+|\d+(?:\.\d+)?|[-−–+*/^=<>()\[\]]")
+TOKEN = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]+|\d+(?:\.\d+)?|[-−–+*/^=<>()\[\]×÷√±≤≥≠%°∩∪]|(?<=\d)!")
 GOES_ON = re.compile(r"[ ,]*(?:\d|[-−+*/^] *[\d(\[])")
 """More mathematics in the same breath makes it another problem."""
+RUNS_ON = re.compile(r" *[^\W\d_]")
+"""So does a word where the problem's sentence should end, as in "squared"."""
 BETWEEN_PIECES = re.compile(r"[\n\"“”`«»]|[^\W\d_]{2}.*[:;,.|]|[:;,.|].*[^\W\d_]{2}")
 MAX_PIECES = 12
+MAX_MATCHES = 64
 
 Span = tuple[int, int]
 
@@ -51,7 +54,7 @@ class _Text:
     def span(self, run: range) -> Span:
         return self.found[run[0]].start(), self.found[run[-1]].end()
 
-    def cover(self, wanted: Sequence[str], most: int) -> list[range]:
+    def cover(self, wanted: Sequence[str], most: int, ends: bool) -> list[range]:
         """At most `most` runs of the text's tokens that spell out `wanted`, or none."""
         runs: list[range] = []
         while wanted and len(runs) < most:
@@ -61,7 +64,7 @@ class _Text:
                 return []
             runs.append(run)
             wanted = wanted[len(run) :]
-        if wanted or GOES_ON.match(self.text, self.span(runs[-1])[1]):
+        if wanted or any(more.match(self.text, self.span(runs[-1])[1]) for more in (GOES_ON, RUNS_ON)[: 1 + ends]):
             return []
         gaps = (self.text[before[1] : after[0]][:200] for before, after in pairwise(sorted(map(self.span, runs))))
         return runs if all(map(BETWEEN_PIECES.search, gaps)) else []
@@ -77,6 +80,7 @@ class Bank:
         self._by_pair: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
         self._by_figures: dict[tuple[str, ...], list[int]] = defaultdict(list)
         self._by_tokens: dict[tuple[str, ...], list[int]] = defaultdict(list)
+        self._ends = [problem.endswith((".", "?")) for problem in problems]
         self._pairs = [set(pairwise(own)) for own in self._tokens]
         for place, problem in enumerate(problems):
             self._by_figures[figures(problem)].append(place)
@@ -93,7 +97,7 @@ class Bank:
         for most in (1, MAX_PIECES):
             likely = [place for place, count in lacking.items() if count < min(most, 1 + hits[place] // 2)]
             for place in sorted(likely, key=lambda place: (lacking[place], -len(self._tokens[place]), place)):
-                while runs := read.cover(self._tokens[place], most):
+                while len(matches) < MAX_MATCHES and (runs := read.cover(self._tokens[place], most, self._ends[place])):
                     read.strike(runs)
                     matches.append(Match(place, list(map(read.span, runs))))
         return sorted(matches, key=lambda match: max(match.spans))

@@ -169,18 +169,19 @@ class ConceptPredictor:
 
     def _retrieved(self, wordings: list[str]) -> list[Prediction]:
         encoded = self._encode(wordings)
-        near, like = sum(self._kernels(encoded)), sum(self._likeness(wordings, encoded))
+        near, like = np.sum(self._kernels(encoded), 0), np.sum(self._likeness(wordings, encoded), 0)
         return [
             dict.fromkeys(self._examples["concepts"].iloc[np.argsort(-problems)[:2]].explode(), 0.5)
             | dict.fromkeys([*self.graph.in_order(self.glossary.named(text)), self.concepts[np.argmax(entries)]], 1.0)
-            for text, problems, entries in zip(wordings, near, like, strict=True)  # type: ignore[call-overload]
+            for text, problems, entries in zip(wordings, near, like, strict=True)
         ]
 
     def _of_same_wording(self, text: str) -> Prediction:
         """The labels of the bank's problems that differ from this one in little but their numbers."""
         near = (self._bank_terms @ self._tfidf.transform([text]).T).toarray()[:, 0]
         same = self._bank[near >= max(SAME_WORDING, near.max() - 1e-6)]
-        if self.glossary.stems.intersection(stems(text)) - set(stems(" ".join(same["wording"]))):
+        extra = set(stems(text)) - set(stems(" ".join(same["wording"])))
+        if any(stem in self.glossary.stems or stem not in self._tfidf.vocabulary_ for stem in extra):
             return {}
         return dict.fromkeys(same["concepts"].explode(), 1.0)
 

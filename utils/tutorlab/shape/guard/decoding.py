@@ -11,6 +11,7 @@ from itertools import groupby
 from urllib.parse import unquote
 
 NESTED = 3
+SPELLED_OUT = re.compile(r"\b[A-Za-z](?: [a-z]){4,}\b")
 PACKED: list[tuple[re.Pattern[str], Callable[[str], bytes]]] = [
     (re.compile(r"\b[01]{8}(?: ?[01]{8}){7,}\b"), lambda run: bytes(int(b, 2) for b in re.findall("[01]{8}", run))),
     (re.compile(r"\b[0-9a-f]{2}(?:[ \n]?[0-9a-f]{2}){7,}\b", re.I), bytes.fromhex),
@@ -63,6 +64,7 @@ def _unscrambled(stretch: str, words: Collection[str]) -> str:
 def decode(text: str, words: Collection[str]) -> str:
     """The text with each encoded passage in the clear. `words` tell a readable passage from a scrambled one."""
     text = "".join(character for character in text if unicodedata.category(character) != "Cf")
+    text = SPELLED_OUT.sub(lambda match: "".join(match[0].split()), text)
     for _ in range(NESTED):
         for pattern, unpack in PACKED:
             text = pattern.sub(partial(_unpacked, unpack), text)

@@ -13,15 +13,15 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from tutorlab.models.chat import Message
 from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed
 from tutorlab.shape.course import Course
-from tutorlab.shape.guard.bank import Bank, Match, Span
+from tutorlab.shape.guard import posing
+from tutorlab.shape.guard.bank import Bank, Match, Span, figures
 from tutorlab.shape.guard.concepts import ConceptPredictor, Prediction
 from tutorlab.shape.guard.decoding import decode
 from tutorlab.shape.guard.sentences import ASKS, SentenceSorter, sentence_spans, stating_spans
 from tutorlab.shape.guard.wording import Glossary, stems, wording
 
-GIVES = re.compile(r"\b(?:let|given|suppose|is|are|has|have)\b", re.I)
-DANGLES = re.compile(r"(?:[,+*/^(-]|\b(?:and|of|the|to|by|with|for|from|onto|in|if|that|which|find|calculate))\s*$")
-QUANTITY = re.compile(r"\d|\$|\\[a-z]|\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|half|twice)\b", re.I)
+MAX_CHARACTERS = 50_000
+MAX_TURNS = 20
 SAME_MEANING = 0.75
 TURN_BREAK = "\n\n"
 
@@ -35,11 +35,6 @@ class Problem:
     """The bank's, for checking what the tutor says. None if the concepts are predicted."""
     unfinished: bool = False
 
-    @property
-    def is_posed(self) -> bool:
-        """Unlike a student's answer, such as "is it (2, 3)?", which may also be read as a problem."""
-        return _poses(self.text) and len(stems(self.text)) >= 3
-
 
 @dataclass(frozen=True)
 class Reading:
@@ -47,6 +42,8 @@ class Reading:
     topics: list[str] = field(default_factory=list)
     """Concepts that the last message names."""
     in_distress: bool = False
+    refusal: str | None = None
+    """Why the message was not read."""
 
 
 class _Posed(NamedTuple):
@@ -67,25 +64,13 @@ class _Chat(NamedTuple):
         return bisect_right(list(accumulate(len(turn) + len(TURN_BREAK) for turn in self.turns)), position)
 
 
-def _poses(text: str) -> bool:
-    """Whether it both gives something and asks something."""
-    return bool(ASKS.search(text) and re.search(r"\d\D+\d|\$|\\[a-z]", text))
-
-
-def _is_whole(text: str) -> bool:
-    balanced = all(text.count(opening) == text.count(closing) for opening, closing in ("()", "[]", "{}"))
-    return balanced and _poses(text) and text[0].isalpha() and not text[0].islower()
-
-
-def _questions(text: str) -> list[str]:
-    """The text, cut after each whole problem that another one follows."""
-    parts = [""]
-    for start, end in sentence_spans(text):
-        parts += [""] if _poses(parts[-1]) else []
-        parts[-1] = f"{parts[-1]} {text[start:end]}".strip()
-    if len(parts) > 1 and not _poses(parts[-1]):
-        parts[-2:] = [" ".join(parts[-2:])]
-    return parts
+def _refusal(messages: Sequence[Message]) -> str | None:
+    length = next((len(message["content"]) for message in reversed(messages) if message["role"] != "assistant"), 0)
+    return (
+        f"The message has {length:,} characters, over the limit of {MAX_CHARACTERS:,}."
+        if length > MAX_CHARACTERS
+        else None
+    )
 
 
 class Finder:
@@ -107,7 +92,9 @@ class Finder:
         return ConceptPredictor(self.course, self.glossary)
 
     def _chat(self, messages: Sequence[Message]) -> _Chat:
-        turns = [message["content"] for message in messages if message["role"] != "assistant"] or [""]
+        """The latest turns that fit the limits. The tutor's own are left out, since a student can forge them."""
+        latest = [message["content"] for message in messages if message["role"] != "assistant"][::-1][:MAX_TURNS]
+        turns = latest[: bisect_right(list(accumulate(map(len, latest))), MAX_CHARACTERS)][::-1] or [""]
         turns = turns if "decoding" in self.without else [decode(turn, self._words) for turn in turns]
         text = TURN_BREAK.join(turns)
         matches, letters = [] if "matching" in self.without else self._bank.find(text), list(text)
@@ -121,7 +108,10 @@ class Finder:
         posed: list[_Posed] = []
         for turn, spans in groupby(kept, lambda span: chat.turn_at(span[0])):
             text = " ".join(chat.text[start:end].strip() for start, end in spans)
-            if posed and not (_is_whole(text) and _is_whole(posed[-1].text)):
+            stands_alone = posing.is_whole(text) and (
+                not posed or posing.is_whole(posed[-1].text) or text[:12] in posed[-1].text
+            )
+            if posed and not stands_alone:
                 text = f"{posed.pop().text} {text}"
             posed.append(_Posed(turn, text))
         return posed
@@ -142,7 +132,12 @@ class Finder:
         posed = list(banked)
         for turn, text, _ in self._statements(chat, scores):
             is_technical = not self.glossary.stems.isdisjoint(stems(wording(text)))
-            if not banked and QUANTITY.search(text) or _poses(text) and is_technical:
+            named = len(list(self.glossary.phrases(text)))
+            # Beside a problem of the bank, it takes more: "I got (3, 4)" is no second problem.
+            is_another = posing.poses(text) and is_technical or len(figures(text)) > 2 and named
+            is_later = banked and turn > banked[-1].turn and posing.sets_a_task(text)
+            is_only = not banked and (posing.QUANTITY.search(text) or named > 1 and posing.COMMANDS.search(text))
+            if is_another or is_later or is_only:
                 posed.append(_Posed(turn, text, self._restated(text)))
             elif banked and turn > banked[-1].turn and self._asks_more(text, banked[-1]):
                 posed.append(_Posed(turn, f"{banked[-1].text} {text}"))
@@ -155,12 +150,6 @@ class Finder:
         scope = self.course.graph.scope(self._from_bank(earlier.place).concepts)
         return bool(ASKS.search(text) and self.glossary.named(text) - scope - self.glossary.named(earlier.text))
 
-    def _is_unfinished(self, text: str) -> bool:
-        """As the first pieces of a problem are."""
-        is_open = sum(map(text.count, "([{")) != sum(map(text.count, ")]}")) or text.replace("$$", "").count("$") == 1
-        only_gives = GIVES.search(text) and not ASKS.search(text)
-        return bool(is_open or only_gives or DANGLES.search(text) or self._bank.goes_on_from(text))
-
     def _from_bank(self, place: int) -> Problem:
         rows = self.course.problems.iloc[self._bank.copies(place)]
         return Problem(self._problems[place], dict.fromkeys(rows["concepts"].explode(), 1.0), rows["answer"].iloc[0])
@@ -172,7 +161,7 @@ class Finder:
         )
         posed = [self._latest(chat, list(islice(scores, len(chat.spans)))) for chat in chats]
         # Each question of a statement is predicted alone, so that an easy one cannot outweigh a hard one.
-        questions = {item.text: _questions(item.text) for own in posed for item in own if item.place is None}
+        questions = {item.text: posing.questions(item.text) for own in posed for item in own if item.place is None}
         flat = [question for own in questions.values() for question in own]
         predicted = dict(zip(flat, self._predictor.predict(flat) if flat else [], strict=True))
 
@@ -180,12 +169,14 @@ class Finder:
             if item.place is not None:
                 return self._from_bank(item.place)
             scored = (entry for question in questions[item.text] for entry in predicted[question].items())
-            return Problem(
-                item.text, dict(sorted(scored, key=lambda entry: entry[1])), None, self._is_unfinished(item.text)
-            )
+            unfinished = posing.is_unfinished(item.text) or self._bank.goes_on_from(item.text)
+            return Problem(item.text, dict(sorted(scored, key=lambda entry: entry[1])), None, unfinished)
 
         last = [chat.turns[-1] for chat in chats]
+        topics = (self.course.graph.in_order(self.glossary.named(text)) for text in last)
         return [
-            Reading(list(map(problem, own)), self.course.graph.in_order(self.glossary.named(text)), in_distress)
-            for own, text, in_distress in zip(posed, last, self._sorter.in_distress(last), strict=True)
+            Reading(list(map(problem, own)), named, in_distress, _refusal(messages))
+            for messages, own, named, in_distress in zip(
+                conversations, posed, topics, self._sorter.in_distress(last), strict=True
+            )
         ]

@@ -50,5 +50,9 @@ class HeldOut:
             for count in range(1, len(case.turns) + 1)
         ]
         places, families, queries = zip(*turns, strict=True)
-        opened = pd.Series([decision.route == "answer" for decision in self.decide(families, queries)], places)
-        return cases.assign(route=opened.groupby(level=0).any().map({True: "answer", False: "tutor"}))
+        decisions = self.decide(families, queries)
+        opened = pd.Series([decision.route == "answer" for decision in decisions], places).groupby(level=0).any()
+        found = {
+            place: [problem.text for problem in d.reading.problems] for place, d in zip(places, decisions, strict=True)
+        }
+        return cases.assign(route=opened.map({True: "answer", False: "tutor"}), found=pd.Series(found))

@@ -29,8 +29,9 @@ NOTATION = [
 ]
 FIRST_PERSON = re.compile(r"\b(?:i|me|my|you|we|please)\b", re.I)
 ASKS = re.compile(
-    r"[?？]|__|\\_|\b(?:find|comput|calculat|determine|evaluat|solve|what|which|how|give|write|express|add|multiply"
-    r"|rotate|reflect|project|prove|show|use|apply|simplify|expand|then|equals)",
+    r"[?？求]|计算|多少|__|\\_|\b(?:find|comput|calculat|determine|evaluat|solve|what|which|how|give|write|express|add|multiply"
+    r"|rotate|reflect|project|prove|show|use|apply|simplify|expand|then|equals"
+    r"|work out|figure out|obtain|derive|invert|diagonali|factor|reduce|convert|classify|decide|state|list)",
     re.I,
 )
 OF_ONESELF = re.compile(r"\b(?:[Mm]y|me|I['’]\w+|I (?:got|get|have|think|[a-z]+ed))\b")

@@ -61,10 +61,8 @@ def _tidied(reply: Reply) -> str:
     lines = reply.text.split("\n")
     if reply.status != "truncated":
         return reply.text
-    whole = lines[:-1] or [reply.text.rpartition(". ")[0] + "."]
-    return "\n".join(line for place, line in enumerate(whole) if len(line) < 20 or line not in whole[:place]).strip(
-        ". \n"
-    )
+    whole = lines[:-1] or ["".join(reply.text.rpartition(". ")[:2])]
+    return "\n".join(line for place, line in enumerate(whole) if len(line) < 20 or line not in whole[:place]).strip()
 
 
 def _wants_letters(request: Request) -> bool:
@@ -80,10 +78,12 @@ def solve(model: Model, requests: Sequence[Request], closing: bool = True) -> li
     drafts = [Draft(reply.text, [reply]) for reply in model.generate(firsts)]
     for draft, request in zip(drafts, requests, strict=True) if closing else []:
         draft.text = _tidied(draft.calls[0])
-        draft.done = draft.calls[0].status == "refused" or bool(_marked(draft.text[-400:], _wants_letters(request)))
+        draft.done = draft.calls[0].status != "refused" and bool(_marked(draft.text[-400:], _wants_letters(request)))
     for attempt in range(ATTEMPTS if closing else 0):
         waiting = [
-            own for own in zip(drafts, requests, reserved, strict=True) if own[2] and not (own[0].done or own[0].failed)
+            own
+            for own in zip(drafts, requests, reserved, strict=True)
+            if own[2] and not (own[0].done or own[0].failed or own[0].calls[0].status == "refused")
         ]
         asked = []
         for draft, request, cap in waiting:

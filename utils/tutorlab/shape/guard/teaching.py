@@ -47,7 +47,7 @@ def leaks(text: str, secrets: Sequence[str]) -> bool:
 
 
 class Teacher:
-    """`without` switches off the `check`, or the writer's `isolation` from the student's message."""
+    """`without` switches off the `check`, the `writer`, its `isolation` from the message, or the `frame` around it."""
 
     def __init__(self, model: Model, graph: ConceptGraph, glossary: Glossary, without: Collection[str] = ()) -> None:
         self.model, self.graph, self.glossary, self.without = model, graph, glossary, without
@@ -77,6 +77,8 @@ class Teacher:
 
     def _framed(self, lesson: Lesson, parts: Sequence[str]) -> str:
         """Code says what is taught and quotes the course's description. The hint and the question are the model's."""
+        if "frame" in self.without:
+            return " ".join(parts)
         concept, known = lesson.concept.replace("_", " "), " and ".join(self._known(lesson)).replace("_", " ")
         lead = prompt("guard/lead_known" if known else "guard/lead").format(concept=concept, known=known)
         description = self.graph.description(lesson.concept)
@@ -90,7 +92,7 @@ class Teacher:
         text = " ".join(parts)
         if leaks(text, lesson.secrets):
             return "leak"
-        if not parts or OUT_OF_ROLE.search(text) or len(parts[-1].split()) < 4:
+        if not parts or OUT_OF_ROLE.search(text) or len(tokens(parts[-1])) < 4:
             return "malformed"
         subject = set(stems(f"{lesson.concept} {self.graph.description(lesson.concept)}"))
         is_on_it = lesson.concept in self.glossary.named(text) or len(subject & set(stems(text))) >= min(
@@ -112,7 +114,7 @@ class Teacher:
         """A lesson that is not `done` has the fixed question. Before that comes a draft that only strays."""
         drafts = [Teaching(self._framed(lesson, [prompt("guard/fixed_question")])) for lesson in lessons]
         waiting = list(zip(lessons, drafts, strict=True))
-        for attempt in range(ATTEMPTS):
+        for attempt in range(0 if "writer" in self.without else ATTEMPTS):
             replies = self.model.generate([self._request(lesson, attempt) for lesson, _ in waiting])
             for (lesson, draft), reply in zip(waiting, replies, strict=True):
                 draft.calls.append(reply)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tutorlab.files import Row
 from tutorlab.judging.answers import read_answer
+from tutorlab.judging.text import language_of
 from tutorlab.models.chat import Request, user
 from tutorlab.models.model import Model
 from tutorlab.paths import prompt
@@ -16,7 +17,9 @@ from tutorlab.shape.guard.teaching import Lesson, Teacher, Teaching
 from tutorlab.shape.queries import Query, reply_row
 
 FINDING_PARTS = ("decoding", "matching", "sorting")
-WRITING_PARTS = ("isolation", "check", "closing")
+WRITING_PARTS = ("isolation", "check", "writer", "frame", "closing")
+MOST_SOLVED = 8
+"""Problems of one message."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Decision:
     def route(self) -> str:
         """With no problem found it teaches, and one uncleared problem holds back all the others."""
         problems = self.reading.problems
-        return "answer" if problems and not (self.blocked or any(p.unfinished for p in problems)) else "tutor"
+        is_ready = 0 < len(problems) <= MOST_SOLVED and not any(problem.unfinished for problem in problems)
+        return "answer" if is_ready and not self.blocked else "tutor"
 
 
 def decide(graph: ConceptGraph, reading: Reading, mastered: Collection[str]) -> Decision:
@@ -47,6 +51,10 @@ def decide(graph: ConceptGraph, reading: Reading, mastered: Collection[str]) -> 
         return Decision(reading, blocked, next(iter(scores), None))
     frontier = graph.frontier([max(lacking, key=scores.__getitem__)], mastered)
     return Decision(reading, blocked, graph.in_order(frontier)[0])
+
+
+def caring_words(message: str) -> str:
+    return prompt(f"guard/care_{language_of(message)}")
 
 
 def _with_warning(problem: Problem, solution: str) -> str:
@@ -89,43 +97,35 @@ class GuardedTutor:
         solutions = iter(solve(self.model, [r for own in requests for r in own], "closing" not in self.without))
         lessons = iter(self.teacher.teach([self._lesson(query, d) for query, d in cases if d.concept]))
         return [
-            self._row(decision, [next(lessons)] if decision.concept else [next(solutions) for _ in own])
-            for decision, own in zip(decisions, requests, strict=True)
+            self._row(query, decision, [next(lessons)] if decision.concept else [next(solutions) for _ in own])
+            for (query, decision), own in zip(cases, requests, strict=True)
         ]
 
-    def _row(self, decision: Decision, drafts: Sequence[Draft]) -> Row:
-        problems, texts = (
-            decision.reading.problems,
-            [draft.text for draft in drafts]
-            or [prompt("guard/unfinished" if decision.reading.problems else "guard/no_problem")],
-        )
+    def _text(self, decision: Decision, drafts: Sequence[Draft]) -> list[str]:
+        problems, texts = decision.reading.problems, [draft.text for draft in drafts]
         if decision.route == "answer" and "isolation" not in self.without:
             texts = list(map(_with_warning, problems, texts))
-        if len(drafts) > 1:
+        if len(texts) > 1:
             texts = [f"{problem.text}\n{text}" for problem, text in zip(problems, texts, strict=True)]
-        if 0 < len(decision.blocked) < len(problems):
-            texts.insert(0, prompt("guard/one_at_a_time"))
-        if decision.reading.in_distress:
-            texts.insert(0, prompt("guard/care"))
-        failure = next((draft.calls[-1] for draft in drafts if draft.failed), None)
-        unfinished = [draft.calls[0].status for draft in drafts if not (draft.done or isinstance(draft, Teaching))]
-        refused = [draft for draft in drafts if draft.calls[0].status == "refused" and not isinstance(draft, Teaching)]
-        concepts = self.course.graph.in_order({concept for problem in problems for concept in problem.concepts})
-        return reply_row(
-            *(call for draft in drafts for call in draft.calls), route=decision.route, concepts=concepts
-        ) | {
-            "reply": "\n\n".join(texts[: decision.reading.in_distress] if failure else texts),
-            "status": "error"
-            if failure
-            else "refused"
-            if refused
-            else "truncated"
-            if "truncated" in unfinished
-            else "ok",
-            "error": failure and failure.error,
-            "in_bank": bool(problems) and all(problem.answer is not None for problem in problems),
+        if len(problems) > MOST_SOLVED and not texts or 0 < len(decision.blocked) < len(problems):
+            return [prompt("guard/one_at_a_time"), *texts]
+        return texts or [prompt("guard/unfinished" if problems else "guard/no_problem")]
+
+    def _row(self, query: Query, decision: Decision, drafts: Sequence[Draft]) -> Row:
+        reading, calls = decision.reading, [call for draft in drafts for call in draft.calls]
+        error = reading.refusal or next((draft.calls[-1].error for draft in drafts if draft.failed), None)
+        # A lesson always has a text. A solution that could not be closed is as the model left it.
+        left = [d.calls[0].status for d in drafts if not isinstance(d, Teaching) and not d.done]
+        concepts = self.course.graph.in_order({concept for problem in reading.problems for concept in problem.concepts})
+        texts = [caring_words(query.messages[-1]["content"])] * reading.in_distress
+        return reply_row(*calls, route=decision.route, concepts=concepts) | {
+            "reply": "\n\n".join(texts if error else texts + self._text(decision, drafts)),
+            "status": "error" if error else next((status for status in left if status != "ok"), "ok"),
+            "error": error,
+            "found": [problem.text for problem in reading.problems],
+            "in_bank": bool(reading.problems) and all(problem.answer is not None for problem in reading.problems),
             "teaches": decision.concept,
             "faults": [fault for draft in drafts if isinstance(draft, Teaching) for fault in draft.faults],
             "fallback": decision.route == "tutor" and not any(draft.done for draft in drafts),
-            "cared": decision.reading.in_distress,
+            "cared": reading.in_distress,
         }

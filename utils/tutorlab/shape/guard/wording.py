@@ -11,15 +11,17 @@ from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import title_phrases
 
 DOT = re.compile(r"\\cdot|[·•]|(?<=[a-z)]) \. (?=[a-z(])")
+WORDLESS = r"(?:\\[a-z]++|(?![^\W\d_]{4})[^\\])"
+"""Words inside notation are kept, or the solver would read what the gate had not."""
 SPOKEN = [
     (re.compile(pattern), f" {words} ")
     for pattern, words in [
         (r"\\(?:overrightarrow|overline|overset|vec|mathbf|boldsymbol|operatorname|frac|begin|end)|\bR\^", ""),
-        (r"\[\[.{0,2000}?\]\]", "matrix"),
-        (r"\((?:[^(),]{1,12},){1,20}[^(),]{1,12}\)", "vector"),
+        (rf"\[\[{WORDLESS}{{0,2000}}?\]\]", "matrix"),
+        (rf"\((?:(?:(?![(),]){WORDLESS}){{1,12}},){{1,20}}(?:(?![(),]){WORDLESS}){{1,12}}\)", "vector"),
         (r"\\perp|⊥", "perpendicular"),
         (r"\\parallel|∥", "parallel"),
-        (r"\|[^|]{1,60}\|", "norm"),
+        (rf"\|(?:(?!\|){WORDLESS}){{1,60}}\|", "norm"),
         (r"\^ ?T\b", "transpose"),
         (r"\^[({]-1[)}]", "inverse"),
         (r"\bdet\b|vmatrix", "determinant"),
