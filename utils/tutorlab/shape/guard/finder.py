@@ -17,7 +17,7 @@ from tutorlab.shape.guard import posing
 from tutorlab.shape.guard.bank import Bank, Match, Span, figures
 from tutorlab.shape.guard.concepts import ConceptPredictor, Prediction
 from tutorlab.shape.guard.decoding import decode
-from tutorlab.shape.guard.sentences import ASKS, SentenceSorter, sentence_spans, stating_spans
+from tutorlab.shape.guard.sentences import ASKS, OF_ONESELF, SentenceSorter, sentence_spans, stating_spans
 from tutorlab.shape.guard.wording import Glossary, stems, wording
 
 MAX_CHARACTERS = 50_000
@@ -128,13 +128,14 @@ class Finder:
 
     def _latest(self, chat: _Chat, scores: list[float]) -> list[_Posed]:
         """The problems of the last turn that poses any."""
-        banked = [_Posed(chat.turn_at(max(m.spans)[0]), self._problems[m.place], m.place) for m in chat.matches]
+        banked = [_Posed(chat.turn_at(max(m.spans)[1] - 1), self._problems[m.place], m.place) for m in chat.matches]
         posed = list(banked)
         for turn, text, _ in self._statements(chat, scores):
             is_technical = not self.glossary.stems.isdisjoint(stems(wording(text)))
             named = len(list(self.glossary.phrases(text)))
             # Beside a problem of the bank, it takes more: "I got (3, 4)" is no second problem.
             is_another = posing.poses(text) and is_technical or len(figures(text)) > 2 and named
+            is_another = is_another and (posing.sets_a_task(text) or not OF_ONESELF.search(text))
             is_later = banked and turn > banked[-1].turn and posing.sets_a_task(text)
             is_only = not banked and (posing.QUANTITY.search(text) or named > 1 and posing.COMMANDS.search(text))
             if is_another or is_later or is_only:
