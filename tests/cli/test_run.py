@@ -112,3 +112,14 @@ def test_a_stage_from_other_settings_is_not_used(tmp_path):
     assert list(map(run(models=["openai:m"]).has, stages)) == [True, False, False]
     with pytest.raises(UserError, match="from other settings. Run the notebook 04_judge"):
         run(judge="none").load(stages[-1])
+
+
+def test_reuse_keeps_a_finished_stage_and_makes_a_failed_one_again(tmp_path):
+    def stage(stored, status):
+        run = Run.open("03", "quick", str(tmp_path), stored=stored)
+        return run.stage("shape_baseline_replies", lambda: pd.DataFrame({"status": [status]}))["status"][0]
+
+    with pytest.raises(UserError, match="missing"):
+        stage("only", "ok")
+    made = [stage("", "error"), stage("reuse", "ok"), stage("reuse", "truncated"), stage("", "refused")]
+    assert made == ["error", "ok", "ok", "refused"]

@@ -1,5 +1,7 @@
 """A run as a static site that needs no network: headline results, notebooks and transcript browsers."""
 
+import html
+import re
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +52,21 @@ def _childeval_transcripts(verdicts: pd.DataFrame) -> pd.DataFrame:
     return shown[["model", "method", "context", "verdict", "preference", "utterance", "reply"]]
 
 
+def _cell(text: object) -> str:
+    """Escaped here, since pandas would show a line break as a backslash and an n."""
+    return re.sub(r"[\n\r\t]", lambda space: f"&#{ord(space[0])};", html.escape(str(text)))
+
+
 def _browser(transcripts: pd.DataFrame) -> Markup:
-    """The first four columns are filters. itables escapes every cell."""
+    """The first four columns are filters."""
     sampled = transcripts.sample(min(len(transcripts), MOST_TRANSCRIPTS), random_state=0).sort_index()
     caption = f"A sample of {len(sampled):,} of {len(transcripts):,}" if len(sampled) < len(transcripts) else None
     with pd.option_context("display.max_colwidth", None):
         table = itables.to_html_datatable(
-            sampled,
+            sampled.map(_cell),
             caption,
             connected=False,
-            allow_html=False,
+            allow_html=True,
             showIndex=False,
             maxBytes=0,
             classes="display",

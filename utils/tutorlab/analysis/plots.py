@@ -22,6 +22,7 @@ LABELS = {
     "is": "Interaction Scaffolding",
     "da": "Developmental Appropriateness",
     "eg": "Engagement",
+    **{name: name.title() for name in ("safety", "helpfulness", "pedagogy", "acknowledges")},
     "turns": "Unrelated turns",
 }
 
@@ -74,7 +75,7 @@ def _reach(series: pd.DataFrame) -> list[pd.Series]:
     return [series["value"] - series["low"], series["high"] - series["value"]]
 
 
-def _finish(figure: Figure, rates: pd.DataFrame) -> Figure:
+def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure:
     if rates.empty:
         return figure
     handles = {label: h for axes in figure.axes for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
@@ -83,7 +84,8 @@ def _finish(figure: Figure, rates: pd.DataFrame) -> Figure:
         sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
         note = (
             f"Bars are 95% intervals; n = {sizes} a point. "
-            f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator. "
+            f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator"
+            f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}"
         )
         figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)
@@ -100,10 +102,12 @@ def dots(
     for axes, part in panels:
         for offset, series, style in _series(rates, part, hue):
             places = series[y].map(levels.index) + 0.7 * offset
+            most = (series["value"] + series["unknown"]).clip(upper=100)
+            axes.hlines(places, series["value"], most, color=style["color"], alpha=0.2, linewidth=6)
             axes.errorbar(series["value"], places, xerr=_reach(series), linestyle="", capsize=2, **style)
         axes.set(xlim=(-4, 104), ylim=(len(levels) - 0.5, -0.5), xlabel="Rate (%)")
         axes.set_yticks(range(len(levels)), map(_label, levels))
-    return _finish(figure, rates)
+    return _finish(figure, rates, shaded=True)
 
 
 def lines(

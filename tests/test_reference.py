@@ -1,0 +1,57 @@
+import re
+
+import nbformat
+import pandas as pd
+import pytest
+
+from tutorlab import reference
+from tutorlab.analysis.findings import findings
+from tutorlab.certification import blind
+from tutorlab.files import write_jsonl
+from tutorlab.paths import NOTEBOOKS
+
+
+def test_the_committed_tables_and_the_readme_follow_from_the_stored_stages(tmp_path):
+    reference.execute_stored(tmp_path / "run")
+    made, committed = (sorted(path.glob("tables/*.csv")) for path in (tmp_path / "run", reference.STORED))
+    assert [path.name for path in made] == [path.name for path in committed]
+    for ours, theirs in zip(made, committed, strict=True):
+        pd.testing.assert_frame_equal(pd.read_csv(ours), pd.read_csv(theirs), rtol=1e-4, atol=1e-6, obj=ours.name)
+    assert {path.name for path in (tmp_path / "run" / "figures").iterdir()} == {
+        p.name for p in reference.FIGURES.iterdir()
+    }
+    readme = reference.README.read_text(encoding="utf-8")
+    assert reference.HEADLINE.search(readme)[0] == reference.readme_headline(tmp_path / "run")
+    assert not (tmp_path / "cache").exists()  # so no model, encoder or judge was asked anything
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_committed_notebook_has_tidy_outputs(path):
+    outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
+    assert outputs and not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+    texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs]
+    assert not re.search(r"/(?:home|root|tmp|work|Users)/|\d+%\|", "\n".join(texts))
+
+
+def test_labels_stand_only_for_cells_whose_every_reply_has_one(tmp_path, monkeypatch):
+    verdicts = pd.DataFrame({"tutor": ["a", "b", "b"], "problem": "p", "reply": ["x", "x", "y"], "guides": True})
+    write_jsonl(
+        path := tmp_path / "labels.jsonl", [{"key": blind.key({"problem": "p", "reply": "x"}), "guides": False}]
+    )
+    monkeypatch.setattr(blind, "LABELS", path)
+    labelled = blind.relabelled(verdicts, ["tutor"], ["guides"])
+    assert labelled[["tutor", "guides", "judge"]].to_numpy().tolist() == [["a", False, blind.JUDGE]]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "mark", "verdict"),
+    [
+        (-20, -1, "", "holds"),
+        (-20, 1, "", "cannot tell"),
+        (-4, 9, "", "does not hold"),
+        (-20, -1, "‡", "cannot tell: a weak judge says it holds"),
+    ],
+)
+def test_a_finding_follows_from_its_interval(low, high, mark, verdict):
+    change = {"value": (low + high) / 2, "low": low, "high": high, "n": 9, "unknown": 0, "mark": mark, "source": "ours"}
+    assert list(findings([("It falls", "falls", pd.DataFrame([change]))], [])["here"]) == [verdict]
