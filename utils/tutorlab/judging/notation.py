@@ -151,6 +151,13 @@ def _encloses(text: str) -> bool:
     return False
 
 
+def _is_equation(left: str, right: str) -> bool:
+    """As `x - y = 3` is. In `A^(-1) = …`, `f(-1) = 3` and `u + v = (1, 2)`, the left side only names the value."""
+    left = re.sub(r"(?<=\^)-|(?<=[\w^][({])-|(?<=,) ?-", "", left)
+    is_collection = _encloses(right) and "," in right
+    return not is_collection and bool(re.search(r"[a-zA-Z].*[+-]|[+-].*[a-zA-Z]|^\d+ ?[a-z]$", left))
+
+
 def parse_value(text: str, depth: int = 0) -> Value:
     """The structure of normalised text. `x = 2` is 2; a row or a column is a vector."""
     text = (
@@ -164,7 +171,7 @@ def parse_value(text: str, depth: int = 0) -> Value:
     if len(parts) > 1:
         return Value(text, tuple(parse_value(part, depth + 1) for part in parts))
     sides = split_outside_brackets(text, "=")
-    if len(sides) > 1 and (len(sides) > 2 or not re.search(r"[a-zA-Z].*[+-]|[+-].*[a-zA-Z]|^\d+ ?[a-z]$", sides[0])):
+    if len(sides) > 2 or len(sides) == 2 and not _is_equation(*sides):
         return parse_value(sides[-1], depth + 1)
     if _encloses(text):
         inner, rows = text[1:-1].strip(), split_outside_brackets(text[1:-1], ";")
