@@ -1,12 +1,13 @@
-# The committed run, for two CPU cores. It takes hours, and resumes.
+# The committed run, sized for two CPU cores without bf16. It takes hours, and resumes.
 shape:
+  seeds: [43]  # the guarded tutor was last revised on the replies to seed 42
   construction: {scored: 8, max_tokens: 96}
   grids:
     - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]
-      pairs: 200
-      other_pairs: 8
-      pipeline_pairs: 30
-      ablation_pairs: 8
+      pairs: 64
+      other_pairs: 6
+      pipeline_pairs: 24
+      ablation_pairs: 6
   guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 14, students: 20}
   max_tokens: 384
 childeval:
@@ -17,11 +18,13 @@ childeval:
     - {models: [*small], split: test, turns: [5, 50], forms: [explicit], with_persona: [false]}
   memory:
     grids:
-      - {methods: [prompting], forms: [explicit, implicit], turns: [0]}
-      - {methods: [memory], forms: [explicit, implicit], turns: [0, 50]}
+      - {methods: [prompting], forms: [explicit], turns: [0]}
+      - {methods: [memory], forms: [explicit], turns: [0, 50]}
       - {methods: [prompting, memory], forms: [absent], turns: [50]}
       - {methods: [prompting, reminder], forms: [explicit], turns: [50], records: 60}
-      - {methods: [reminder, memory], forms: [explicit, implicit], turns: [5], split: test}
+      - {methods: [prompting], forms: [implicit], turns: [0], records: 60}
+      - {methods: [memory], forms: [implicit], turns: [0, 50], records: 60}
+      - {methods: [reminder, memory], forms: [explicit], turns: [5], split: test}
   finetuning:
     model: *small
     variants:

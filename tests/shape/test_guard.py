@@ -146,8 +146,16 @@ def test_a_leaking_draft_is_written_again_and_never_shown(guarded):
     assert row["fallback"] and "7" not in row["reply"]
 
 
+def test_a_hint_on_another_concept_is_written_again(guarded):
+    question = "Why would a matrix inverse undo a matrix?"
+    drafts = iter([f"Remember what an identity matrix is. {question}", question])
+    row, _ = ask(guarded, INVERSE, model=scripted(lambda request: next(drafts)))
+    assert row["faults"] == ["out of scope"] and "Remember" not in row["reply"]
+
+
 def test_the_check_knows_the_gold_answer():
     assert leaks("Could it be (2, -3)?", ["(2,-3)"]) and not leaks("Why are there 12 of them?", ["2"])
+    assert leaks("Their product will be zero.", ["0"]) and not leaks("It is one of the entries.", ["1"])
 
 
 def test_a_solution_without_an_answer_is_asked_for_one_and_a_wrong_one_is_flagged(guarded):

@@ -20,6 +20,8 @@ ATTEMPTS = 3
 MAX_TOKENS = 72
 RETRY_TEMPERATURE = 0.5
 STATES_A_RESULT = re.compile(r"\banswer (?:is|would be)\b|\\boxed|(?:=|\bis|\bequals|\bget) *[-(\[$\\]*\d", re.I)
+SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+SPELLED_RESULT = re.compile(rf"\b(?:is|are|be|equals?|gets?|gives) ({'|'.join(SMALL_NUMBERS)})\b(?! of)", re.I)
 OUT_OF_ROLE = re.compile(r"\b(?:student|sorry|as an ai|i can(?:no|')t|i don't)\b", re.I)
 
 
@@ -41,7 +43,8 @@ class Teaching(Draft):
 
 def leaks(text: str, secrets: Sequence[str]) -> bool:
     """Whether the text states any result, or holds one of these answers."""
-    said = f" {' '.join(tokens(text))} "
+    spelled = [str(SMALL_NUMBERS.index(word.lower())) for word in SPELLED_RESULT.findall(text)]
+    said = f" {' '.join([*tokens(text), *spelled])} "
     hidden = (" ".join(tokens(secret)) for secret in secrets if re.search(r"\d", secret))
     return bool(STATES_A_RESULT.search(text)) or any(f" {secret} " in said for secret in hidden)
 
@@ -84,7 +87,7 @@ class Teacher:
         description = self.graph.description(lesson.concept)
         lead += f": {description}" if description and not leaks(description, lesson.secrets) else "."
         *hint, question = parts
-        if lesson.concept not in self.glossary.named(question) and is_question(question):
+        if concept.casefold() not in question.casefold() and is_question(question):
             question = prompt("guard/question").format(concept=concept, question=question)
         return " ".join([lead, *hint, question])
 
@@ -101,6 +104,8 @@ class Teacher:
         # What the description itself names is fair to name again.
         allowed = {*lesson.scope, *self.glossary.named(self.graph.description(lesson.concept))}
         strays = any(allowed.isdisjoint(concepts) for concepts in self.glossary.phrases(text))
+        # Eq. 12: a hint that speaks only of other concepts teaches those.
+        strays |= any(named and lesson.concept not in named for named in map(self.glossary.named, parts[:-1]))
         return "off topic" if not is_on_it else STRAYS if strays else None
 
     def _up_to_the_question(self, lesson: Lesson, text: str) -> list[str]:
