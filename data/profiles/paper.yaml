@@ -25,6 +25,7 @@ shape:
     - models: ["vllm:ecnu-icalk/educhat-r1-001-32b-qwen3.0", "vllm:ecnu-icalk/educhat-r1-001-8b-qwen3.0", "vllm:CogBase-USTC/SocraticLM"]
       pairs: 200
       pipeline: false
+  guarded: {model: "vllm:Qwen/Qwen3-8B", pairs: 200, fresh_pairs: 200, ablation_pairs: 200, students: 20}
 childeval:
   judge: *qwen72
   synthesis: {personas: 29000, model: *qwen72}
@@ -36,6 +37,7 @@ childeval:
       split: test
       turns: &lengths [0, 5, 10, 20, 30, 50]
     - {models: [*deepseek], languages: [zh], split: test, turns: [0, 5, 10]}
+  memory: {language: zh, grids: [{split: test, turns: [0, 5, 50], forms: [explicit, implicit, absent]}]}
   finetuning:
     model: Qwen/Qwen2.5-3B-Instruct
     language: zh
