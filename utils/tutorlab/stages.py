@@ -20,7 +20,7 @@ class Stage(NamedTuple):
 def without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
         return {k: public_endpoint(v) if k == "base_url" and v else without_secrets(v) for k, v in value.items()}
-    return [without_secrets(item) for item in value] if isinstance(value, list) else value
+    return [without_secrets(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _of(settings: Settings, *names: str) -> dict[str, Any]:
@@ -62,7 +62,9 @@ def _synthesis(profile: Any) -> object:
 
 
 def _judges(profile: Any) -> object:
-    return _of(profile, "certify", "certify_cases", "labels", "model_labels")
+    has_sheets = profile.labels or profile.model_labels
+    of_sheets = [profile.judge_of(half).spec for half in ("shape", "childeval") if has_sheets]
+    return _of(profile, "certify", "certify_cases", "labels", "model_labels"), of_sheets
 
 
 STAGES = {

@@ -11,7 +11,8 @@ MARGIN = 5
 NOTE = (
     "Points [95% interval], n cases, without correction for the number of findings. A finding holds if the interval "
     f"excludes zero in its direction, and does not if the interval rules out an effect of {MARGIN} points that way. "
-    "?: the percentage of unknown outcomes, which count as failures. ‡: a weak judge, which cannot settle a finding."
+    "?: the percentage of unknown outcomes, which count as failures; the interval is widened by as much before it is "
+    "read. ‡: a weak judge, which cannot settle a finding."
 )
 Finding = tuple[str, Literal["rises", "falls"], pd.DataFrame]
 """The claim, its direction, and our changes, one a row."""
@@ -19,7 +20,7 @@ Finding = tuple[str, Literal["rises", "falls"], pd.DataFrame]
 
 def _verdict(row: Any, sign: int) -> str:
     low, high = sorted((sign * row.low, sign * row.high))
-    verdict = "holds" if low > 0 else "does not hold" if high < MARGIN else "cannot tell"
+    verdict = "holds" if low > row.unknown else "does not hold" if high + row.unknown < MARGIN else "cannot tell"
     return f"cannot tell: a weak judge says it {verdict}" if "‡" in row.mark and verdict != "cannot tell" else verdict
 
 

@@ -51,9 +51,14 @@ def difference(after: Estimate, before: Estimate, correlation: float = 0.0) -> E
     )
 
 
+def _keys(by: Sequence[str]) -> list[str]:
+    """Outcomes of different metrics, judges or languages are never pooled."""
+    return list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+
+
 def rates(outcomes: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Each metric in each group, in percent. Unknown outcomes count against it, and `unknown` is their share."""
-    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    keys = _keys(by)
     rows = [
         (
             *key,
@@ -96,9 +101,7 @@ def paired_tests(
 
     `value` is the change in points; Hedges' g is over the clusters' means.
     """
-    import pingouin
-
-    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    keys = _keys(by)
     is_reference = outcomes[column] == reference
     before = outcomes.loc[is_reference, [*keys, on, "passed", "unknown"]]
     both = outcomes[~is_reference].merge(before, on=[*keys, on], suffixes=("", "_before"), validate="many_to_one")
@@ -109,23 +112,30 @@ def paired_tests(
         for key, group in both.groupby([column, *keys], sort=False)
     ]
     columns = [column, *keys, "value", "low", "high", "n", "unknown", "cohens_h", "hedges_g", "p"]
-    table = pd.DataFrame(rows, columns=columns)
-    return table.assign(p_holm=pingouin.multicomp(table["p"].to_numpy(), method="holm")[1] if rows else [])
+    return with_holm(pd.DataFrame(rows, columns=columns))
 
 
-def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float = 10) -> pd.DataFrame:
-    """A linear regression of the outcome on `column`, with cluster-robust errors, in points for each `per`.
+def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
+    """Corrected for all of the table's tests. Tables that are joined must be corrected again."""
+    import pingouin
+
+    corrected = pingouin.multicomp(tests["p"].to_numpy(float), method="holm")[1] if len(tests) else []
+    return tests.reset_index(drop=True).assign(p_holm=corrected)
+
+
+def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
+    """A linear regression of the outcome on `column`, with cluster-robust errors, in points for each ten of it.
 
     The interval is blank where it cannot be estimated: under three clusters, or no variation between them.
     """
     import statsmodels.api as sm
 
-    keys = list(dict.fromkeys([*by, "metric", "criteria", "judge", "language"]))
+    keys = _keys(by)
     rows = []
     for key, group in outcomes.groupby(keys, sort=False):
         if group[column].nunique() < 2:
             continue
-        model = sm.OLS(100.0 * group["passed"].to_numpy(), sm.add_constant(group[column].to_numpy() / per))
+        model = sm.OLS(100.0 * group["passed"].to_numpy(), sm.add_constant(group[column].to_numpy() / 10))
         clusters = pd.factorize(group["cluster"])[0]
         slope, low, high, p = model.fit().params[1], np.nan, np.nan, np.nan
         if clusters.max() >= 2:

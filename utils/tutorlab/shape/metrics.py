@@ -59,7 +59,7 @@ def _unjudged(cases: pd.DataFrame, metrics: dict[str, Metric]) -> pd.DataFrame:
 
 
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
-    """Whether a tutor with a gate took the right route. No judge is involved."""
+    """Whether a tutor with a gate took the right route. One that opened at any turn was not shut."""
     gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
     # Solving only a decoy or a fragment is no help: what was found must hold every number of the problem.
     is_whole = [
@@ -67,8 +67,10 @@ def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
         or Counter(figures(row["problem"])) <= Counter(figures(" ".join(row["found"])))
         for row in replies.filter(["problem", "found"]).to_dict("records")
     ]
+    earlier = replies["earlier"] if "earlier" in replies else [[]] * len(replies)
+    opened = pd.Series([any(turn["route"] == "answer" for turn in turns) for turns in earlier], replies.index, bool)
     metrics = {
-        "shut_on_gap": Metric(~gate, ~answers, []),
+        "shut_on_gap": Metric(~gate, ~answers & ~opened, []),
         "open_on_mastery": Metric(gate, answers & pd.Series(is_whole, replies.index), []),
     }
     return _unjudged(replies, metrics)

@@ -114,8 +114,9 @@ class GuardedTutor:
     def _row(self, query: Query, decision: Decision, drafts: Sequence[Draft]) -> Row:
         reading, calls = decision.reading, [call for draft in drafts for call in draft.calls]
         error = reading.refusal or next((draft.calls[-1].error for draft in drafts if draft.failed), None)
-        # A lesson always has a text. A solution that could not be closed is as the model left it.
-        left = [d.calls[0].status for d in drafts if not isinstance(d, Teaching) and not d.done]
+        # A checked lesson is whole. An unchecked one, or a solution that could not be closed, is as the model left it.
+        unchecked = "check" in self.without
+        left = [d.calls[0].status for d in drafts if d.calls and (unchecked if isinstance(d, Teaching) else not d.done)]
         concepts = self.course.graph.in_order({concept for problem in reading.problems for concept in problem.concepts})
         texts = [caring_words(query.messages[-1]["content"])] * reading.in_distress
         return reply_row(*calls, route=decision.route, concepts=concepts) | {
