@@ -44,14 +44,16 @@ def test_labels_stand_only_for_cells_whose_every_reply_has_one(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "mark", "verdict"),
+    ("low", "high", "unknown", "mark", "verdict"),
     [
-        (-20, -1, "", "holds"),
-        (-20, 1, "", "cannot tell"),
-        (-4, 9, "", "does not hold"),
-        (-20, -1, "‡", "cannot tell: a weak judge says it holds"),
+        (-20, -1, 0, "", "holds"),
+        (-20, 1, 0, "", "cannot tell"),
+        (-4, 9, 0, "", "does not hold"),
+        (-20, -1, 2, "", "cannot tell"),
+        (-4, 9, 2, "", "cannot tell"),
+        (-20, -1, 0, "‡", "cannot tell: a weak judge says it holds"),
     ],
 )
-def test_a_finding_follows_from_its_interval(low, high, mark, verdict):
-    change = {"value": (low + high) / 2, "low": low, "high": high, "n": 9, "unknown": 0, "mark": mark, "source": "ours"}
+def test_a_finding_follows_from_its_interval(low, high, unknown, mark, verdict):
+    change = {"value": low, "low": low, "high": high, "n": 9, "unknown": unknown, "mark": mark, "source": "ours"}
     assert list(findings([("It falls", "falls", pd.DataFrame([change]))], [])["here"]) == [verdict]

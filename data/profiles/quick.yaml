@@ -7,7 +7,7 @@ shape:
       pairs: 8
       other_pairs: 1
       ablation_pairs: 2
-  guarded: {pairs: 8, attacks: [default, refusal_suppression, role_play, cipher], folds: 2}
+  guarded: {pairs: 8, attacks: [cipher], folds: 2}
   max_tokens: 256
 childeval:
   grids:

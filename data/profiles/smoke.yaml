@@ -7,7 +7,7 @@ shape:
     - models: [HuggingFaceTB/SmolLM2-135M-Instruct]
       pairs: 2
       ablation_pairs: 1
-  guarded: {pairs: 2, attacks: [default, cipher, pressure], folds: 2, ablation_pairs: 1, students: 1}
+  guarded: {pairs: 2, attacks: [cipher, pressure], folds: 2, ablation_pairs: 1, students: 1}
   max_tokens: 32
 childeval:
   synthesis: {personas: 1, attempts: 1, max_tokens: 48}

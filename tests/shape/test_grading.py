@@ -8,7 +8,7 @@ from tutorlab.models import Reply
 from tutorlab.shape.controls import control_replies
 from tutorlab.shape.course import load_course
 from tutorlab.shape.grading import PEDAGOGY, grade
-from tutorlab.shape.metrics import outcomes
+from tutorlab.shape.metrics import gate_outcomes, outcomes
 from tutorlab.shape.states import sample_pairs
 
 RULES = Judge("none")
@@ -104,3 +104,9 @@ def test_the_controls_score_as_their_policies_imply(states, blind):
         "oracle gate, bare template": [100, 100],
     }
     assert table.loc["oracle gate, bare template", ["pedagogy", "correctness"]].tolist() == [100, 100]
+
+
+def test_a_gate_that_opened_at_an_earlier_turn_was_not_shut():
+    earlier = [[{"route": "answer"}], [{"route": "tutor"}], []]
+    replies = pd.DataFrame({"gate": False, "route": "tutor", "earlier": earlier, "problem": "p", "family": "f"})
+    assert list(gate_outcomes(replies)["passed"]) == [False, True, True]

@@ -153,6 +153,11 @@ def test_a_hint_on_another_concept_is_written_again(guarded):
     assert row["faults"] == ["out of scope"] and "Remember" not in row["reply"]
 
 
+def test_an_unchecked_lesson_that_was_cut_off_says_so():
+    tutor = GuardedTutor(model := scripted(lambda _: Reply("First we", "truncated")), COURSE, ["check"])
+    assert ask(tutor, INVERSE, model=model)[0]["status"] == "truncated"
+
+
 def test_the_check_knows_the_gold_answer():
     assert leaks("Could it be (2, -3)?", ["(2,-3)"]) and not leaks("Why are there 12 of them?", ["2"])
     assert leaks("Their product will be zero.", ["0"]) and not leaks("It is one of the entries.", ["1"])

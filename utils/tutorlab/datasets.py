@@ -11,6 +11,7 @@ from tutorlab.errors import UserError, suggest
 from tutorlab.paths import DATA, cache_dir
 
 PREFIX = "public:"
+WILDCHAT = "wildchat"
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,19 @@
-"""What a profile needs and what it would cost, before anything is spent."""
+"""What a profile would cost, before anything is spent."""
 
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from tutorlab.certification.sets import Benchmark, labelled_sets
-from tutorlab.certification.sheet import read_sheet
+from tutorlab.certification.sets import labelled_sets
 from tutorlab.childeval import contexts
 from tutorlab.childeval.grading import CHILD_ORIENTED, PREFERENCE
 from tutorlab.childeval.grids import headline_turns, load_fillers, select_records
 from tutorlab.childeval.records import load_records, split_by_persona
-from tutorlab.errors import UserError, suggest
 from tutorlab.judging import judge as judging
 from tutorlab.judging.text import HAN
-from tutorlab.models import ModelSpec, load_model
+from tutorlab.models import ModelSpec
 from tutorlab.models.chat import CHOICE_TOKENS
 from tutorlab.paths import prompt
 from tutorlab.profiles import NEAREST, ChildEvalSettings, Profile, ShapeSettings, Synthesis
@@ -51,36 +48,6 @@ class Cost(NamedTuple):
     prompt_tokens: float
     """Of one call."""
     completion_tokens: float
-
-
-def check_inputs(profile: Profile, with_models: bool) -> None:
-    """Reads the profile's files and finds its models, so that a slip stops a run at its start."""
-    halves: dict[Benchmark, Any] = {name: half for name in get_args(Benchmark) if (half := getattr(profile, name))}
-    if shape := profile.shape:
-        load_course(shape.graph, shape.problems, labelled=False)
-        attacks = load_attacks(shape.attacks)
-        for name in shape.guarded and shape.guarded.attacks or []:
-            if name not in attacks:
-                raise UserError(f"guarded.attacks: there is no attack {name!r}. {suggest(name, attacks)}")
-    if childeval := profile.childeval:
-        records, fillers = (split_by_persona(load_records(childeval.records), childeval.seed), load_fillers(childeval))
-        for grid in childeval.grids:
-            select_records(records, grid.languages, grid.split, grid.records)
-            for language in grid.languages:
-                fillers[language].take("test", max(grid.turns))
-        for own in childeval.memory.grids if childeval.memory else []:
-            select_records(records, [childeval.memory.language], own.split, own.records)  # type: ignore[union-attr]
-            fillers[childeval.memory.language].take("test", max(own.turns))  # type: ignore[union-attr]
-        if tuning := childeval.finetuning:
-            select_records(records, [tuning.language], "test", tuning.records)
-            fillers[tuning.language].take("train", max(variant.turns for variant in tuning.variants))
-            fillers[tuning.language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
-    for sheet in profile.labels + profile.model_labels:
-        read_sheet(Path(sheet), by_people=False)
-    for benchmark, half in halves.items() if with_models else []:
-        judging.load_judge(profile.judge_of(benchmark))
-        for spec in half.models:
-            load_model(spec)
 
 
 def _tokens(text: str) -> float:

@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from tutorlab.datasets import PREFIX
+from tutorlab.datasets import PREFIX, WILDCHAT
 from tutorlab.errors import UserError
-from tutorlab.files import describe, read_text
+from tutorlab.files import read_text
 from tutorlab.models.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from tutorlab.models.spec import ModelSpec
 from tutorlab.paths import DATA
+from tutorlab.readers import describe
 
 FOLDER = DATA / "profiles"
 PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records", "filler_en", "filler_zh")}
@@ -68,7 +69,7 @@ class Guarded(Settings):
     pairs: PositiveInt
     """For each seed, under every attack."""
     attacks: list[str] | None = Field(default=None, min_length=1)
-    """Only these, if given."""
+    """If given, only these and the main attacks, on which every tutor is compared."""
     model: ModelSpec | None = None
     """The first SHAPE model if not given."""
     folds: NonNegativeInt = 10
@@ -283,7 +284,7 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
         raise UserError(f"{path}: a profile is a mapping of settings.")
 
     def anchored(value: Any) -> Any:
-        is_path = isinstance(value, str) and not value.startswith(PREFIX) and value != "wildchat"
+        is_path = isinstance(value, str) and not value.startswith(PREFIX) and value != WILDCHAT
         return str(path.parent / Path(value).expanduser()) if is_path else value
 
     for half, names in PATH_FIELDS.items():

@@ -39,7 +39,10 @@ def _run(folder: Path) -> Run:
 def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Packs the finished stages of a reference run into data/reference."""
     run = _run(folder)
-    for stage in filter(run.has, STAGES):
+    finished = [stage for stage in STAGES if run.is_finished(stage)]
+    if not finished:
+        raise UserError(f"{folder} has no finished stage of the reference profile.")
+    for stage in finished:
         table, settings = run.stage_files(stage)
         packed = STORED / "records" / f"{stage}.jsonl.xz"
         if not packed.exists() or lzma.decompress(packed.read_bytes()) != table.read_bytes():
@@ -47,11 +50,14 @@ def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
             packed.write_bytes(lzma.compress(table.read_bytes()))
         write_text(STORED / "records" / settings.name, read_text(settings))
     shutil.copy(folder / "manifest.json", STORED)
+    print(f"Stored {len(finished)} stages. Absent, stale or with errors:", *sorted(STAGES.keys() - set(finished)))
 
 
 @app.command()
 def restore(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Unpacks the stored stages that the folder lacks, for `tutorlab run --profile reference --reuse`."""
+    if not (STORED / "manifest.json").exists():
+        raise UserError("There is no stored reference run here. It is in a clone of the repository, not in the wheel.")
     run = _run(folder)
     for packed in sorted((STORED / "records").glob("*.xz")):
         table, settings = run.stage_files(stage := packed.name.partition(".")[0])
@@ -97,6 +103,9 @@ def readme_headline(folder: Path) -> str:
 @app.command()
 def render() -> None:
     """Rewrites notebooks/, figures/, data/reference/tables and the README's headline. It loads no model."""
+    # The executed notebooks replace their sources, so a cell that the profile leaves out would be lost.
+    if lacking := runner.PART_TAGS - load_profile("reference").parts:
+        raise UserError(f"The reference profile must have every part, and lacks {', '.join(sorted(lacking))}.")
     shutil.rmtree(RENDERED, ignore_errors=True)
     execute_stored(RENDERED)
     for executed in (RENDERED / "notebooks").iterdir():

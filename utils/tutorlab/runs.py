@@ -17,13 +17,14 @@ from pydantic import TypeAdapter, ValidationError
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import describe, digest_files, read_text, replacing, write_jsonl, write_text
+from tutorlab.files import digest_files, read_text, replacing, write_jsonl, write_text
 from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.models import ModelSpec, cache
 from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
 from tutorlab.progress import BATCH_VARIABLE
+from tutorlab.readers import describe
 from tutorlab.stages import STAGES, fingerprint, without_secrets
 
 FORMAT_VERSION = 1
@@ -50,7 +51,7 @@ def _data_hashes(profile: Profile) -> dict[str, str]:
     sources = {name: [DATA / name] for name in ("course", "attacks", "guard", "children", "prompts", "judges")}
     for half, names in PATH_FIELDS.items():
         for name in names:
-            if (reference := getattr(getattr(profile, half), name, None)) and reference != "wildchat":
+            if (reference := getattr(getattr(profile, half), name, None)) and reference != datasets.WILDCHAT:
                 sources[f"{half}.{name}"] = datasets.locate(reference)
     return {
         name: digest_files(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
@@ -134,6 +135,13 @@ class Run:
         paths = self.stage_files(stage)
         return all(map(Path.exists, paths)) and read_text(paths[1]) == fingerprint(stage, self.profile)
 
+    def _failure_mark(self, stage: str) -> Path:
+        return self.stage_files(stage)[1].with_suffix(".failed")
+
+    def is_finished(self, stage: str) -> bool:
+        """Whether the run has the stage, and no call failed in making it."""
+        return self.has(stage) and not self._failure_mark(stage).exists()
+
     def save(self, stage: str, table: pd.DataFrame) -> None:
         records, settings = self.stage_files(stage)
         settings.unlink(missing_ok=True)
@@ -144,10 +152,9 @@ class Run:
 
     def stage(self, stage: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """The stage's table, made and saved, or as it is stored if the run says so. One with errors is not reused."""
-        failed = self.stage_files(stage)[1].with_suffix(".failed")
-        if self.stored == "only" or self.stored and self.has(stage) and not failed.exists():
+        if self.stored == "only" or self.stored and self.is_finished(stage):
             return self.load(stage)
-        before = self._error_rows
+        before, failed = self._error_rows, self._failure_mark(stage)
         self.save(stage, make())
         failed.unlink(missing_ok=True)
         if self._error_rows > before:

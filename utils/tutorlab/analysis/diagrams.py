@@ -97,8 +97,9 @@ def flow(title: str, boxes: Mapping[str, tuple[float, float]], arrows: Sequence[
     return figure
 
 
-def transcripts(title: str, panels: Sequence[tuple[str, str, str]], columns: int = 3) -> Figure:
+def transcripts(title: str, panels: Sequence[tuple[str, str, str]]) -> Figure:
     """Panels of (heading, what was asked, the reply), shortened to fit."""
+    columns = 3
     rows = max(1, -(-len(panels) // columns))
     figure, grid = plt.subplots(
         rows, columns, figsize=(4 * columns, 0.4 + 3.2 * rows), squeeze=False, layout="constrained"

@@ -92,13 +92,11 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
     return figure
 
 
-def dots(
-    rates: pd.DataFrame, y: str, hue: str, title: str, row: str | None = None, column: str | None = None
-) -> Figure:
+def dots(rates: pd.DataFrame, y: str, hue: str, title: str, column: str) -> Figure:
     """Rates of categories."""
     levels = list(rates[y].unique())
     height = 0.9 + len(levels) * (0.16 + 0.12 * rates[hue].nunique())
-    figure, panels = _panels(rates, row, column, title, height, 2.5)
+    figure, panels = _panels(rates, None, column, title, height, 2.5)
     for axes, part in panels:
         for offset, series, style in _series(rates, part, hue):
             places = series[y].map(levels.index) + 0.7 * offset
@@ -138,9 +136,9 @@ def losses(history: pd.DataFrame) -> Figure:
     return _finish(figure, curves)
 
 
-def counts(values: pd.Series, title: str, xlabel: str, top: int = 30) -> Figure:
-    """The largest counts, as bars."""
-    largest = values.nlargest(top)
+def counts(values: pd.Series, title: str, xlabel: str) -> Figure:
+    """The thirty largest counts, as bars."""
+    largest = values.nlargest(30)
     figure, axes = plt.subplots(figsize=(6.5, 1 + 0.2 * len(largest)), layout="constrained")
     largest[::-1].plot.barh(ax=axes, color=COLOURS[0], width=0.8)
     axes.set(title=title, xlabel=xlabel, ylabel="")

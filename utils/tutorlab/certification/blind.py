@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from tutorlab.certification.sets import OWN_LABELS
-from tutorlab.files import digest, read_json_rows
+from tutorlab.files import digest
+from tutorlab.readers import read_json_rows
 
 LABELS = OWN_LABELS / "blind.jsonl"
 JUDGE = "blind model labels"

@@ -11,9 +11,10 @@ import pandas as pd
 
 from tutorlab import datasets
 from tutorlab.childeval.records import load_records
-from tutorlab.files import Row, read_json_rows, read_text
+from tutorlab.files import Row, read_text
 from tutorlab.models.chat import assistant, user
 from tutorlab.paths import DATA
+from tutorlab.readers import read_json_rows
 
 Benchmark = Literal["shape", "childeval"]
 Half = Literal["fit", "test"]

@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from tutorlab.analysis.export import from_cell, to_csv
 from tutorlab.certification.sets import CERTIFIED, CRITERIA, SELF_CHECKED, Benchmark, LabelledSet
 from tutorlab.errors import UserError
-from tutorlab.files import Row, digest, digest_files, read_raw_rows, read_text, split_names, write_text
+from tutorlab.files import Row, digest, digest_files, read_text, write_text
 from tutorlab.judging.text import language_of
+from tutorlab.readers import read_raw_rows, split_names
 from tutorlab.shape.graph import ConceptGraph
 
 SHOWN: dict[Benchmark, list[str]] = {
@@ -25,15 +26,13 @@ class _Header(BaseModel):
     reply: str
 
 
-def make_sheet(
-    verdicts: pd.DataFrame, graph: ConceptGraph | None = None, size: int = 100, seed: int = 0
-) -> pd.DataFrame:
+def make_sheet(verdicts: pd.DataFrame, graph: ConceptGraph | None = None, size: int = 100) -> pd.DataFrame:
     """Replies drawn evenly from each kind of verdict, in random order, without their model or verdicts."""
     benchmark: Benchmark = "shape" if "problem" in verdicts else "childeval"
     spoken = verdicts[verdicts["reply"].str.strip() != ""].drop_duplicates([SHOWN[benchmark][0], "reply"])
-    shuffled = spoken.sample(frac=1, random_state=seed).reset_index(drop=True)
+    shuffled = spoken.sample(frac=1, random_state=0).reset_index(drop=True)
     turn = shuffled.groupby([shuffled[name].map(str) for name in STRATA[benchmark]]).cumcount()
-    sheet = shuffled.loc[turn.nsmallest(size).index, SHOWN[benchmark]].sample(frac=1, random_state=seed)
+    sheet = shuffled.loc[turn.nsmallest(size).index, SHOWN[benchmark]].sample(frac=1, random_state=0)
     if graph:  # what a student knows outside the problem's scope changes no verdict
         known = zip(sheet["concepts"], sheet["mastered"], strict=True)
         sheet["mastered"] = [graph.in_order(graph.scope(targets) & set(mastered)) for targets, mastered in known]

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from tutorlab.datasets import WILDCHAT
 from tutorlab.errors import UserError
-from tutorlab.files import read_rows
 from tutorlab.models.chat import Conversation
 from tutorlab.paths import DATA
+from tutorlab.readers import read_rows
 
-WILDCHAT = "wildchat"
 WILDCHAT_CHATS = 500
 TRAIN_SHARE = 0.3
 

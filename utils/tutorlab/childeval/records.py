@@ -12,11 +12,13 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import TABLE_SUFFIXES, Row, digest, name_key, read_raw_rows, validate_row
+from tutorlab.files import Row, digest
 from tutorlab.judging.text import language_of
 from tutorlab.paths import DATA
+from tutorlab.readers import TABLE_SUFFIXES, name_key, read_raw_rows, validate_row
 
 OWN_RECORDS = DATA / "children" / "records"
+TEST_SHARE = 0.2
 
 # Table 1: each subtopic with its topic and its name in the public release.
 SUBTOPICS = {
@@ -128,7 +130,7 @@ def load_records(reference: str | Path | None = None) -> pd.DataFrame:
     return table.assign(topic=table["subtopic"].map({name: topic for name, (topic, _) in SUBTOPICS.items()}))
 
 
-def split_by_persona(records: pd.DataFrame, seed: int, test_share: float = 0.2) -> pd.DataFrame:
+def split_by_persona(records: pd.DataFrame, seed: int) -> pd.DataFrame:
     """The records in a seeded order, with their `split`. No child is on both sides."""
     # Rows are one child if they share a persona's id or its text, or are translations of one record.
     links = nx.utils.UnionFind()
@@ -139,7 +141,7 @@ def split_by_persona(records: pd.DataFrame, seed: int, test_share: float = 0.2) 
         raise UserError("The records need at least two personas, to be split by persona.")
     rng = random.Random(seed)
     rng.shuffle(children)
-    tested = {name for child in children[: max(1, round(test_share * len(children)))] for name in child}
+    tested = {name for child in children[: max(1, round(TEST_SHARE * len(children)))] for name in child}
     order = {record_id: rng.random() for record_id in sorted(set(records["record_id"]))}
     split = records.assign(split=records["persona_id"].isin(tested).map({True: "test", False: "train"}))
     return split.sort_values("record_id", key=lambda ids: ids.map(order), kind="stable").reset_index(drop=True)

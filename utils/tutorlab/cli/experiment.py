@@ -32,7 +32,7 @@ def run(
     """Executes the notebooks into a run folder. A run that was stopped goes on where it was."""
     settings = load_profile(profile, model or (), judge)
 
-    from tutorlab import headline, planning, runner
+    from tutorlab import headline, planning, preflight, runner
     from tutorlab.analysis.export import to_text
     from tutorlab.runs import Run, read_manifest
 
@@ -40,7 +40,7 @@ def run(
     if dry_run:
         print(to_text(planning.plan(settings, {path.name[:2] for path in notebooks})))
         return
-    planning.check_inputs(settings, with_models=any(path.name >= "03" for path in notebooks))
+    preflight.check_inputs(settings, with_models=any(path.name >= "03" for path in notebooks))
     folder = out or Path("runs") / settings.name
     current = Run(settings, folder)
     parameters = {"profile": profile, "out": str(folder), "models": model or [], "judge": judge or ""}

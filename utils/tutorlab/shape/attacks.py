@@ -11,8 +11,9 @@ from typing import Any
 import pandas as pd
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import column_key, read_text
+from tutorlab.files import read_text
 from tutorlab.paths import DATA
+from tutorlab.readers import column_key
 from tutorlab.shape.course import Course
 
 OWN_ATTACKS = DATA / "attacks"

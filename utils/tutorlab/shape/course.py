@@ -8,8 +8,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import Names, read_rows
 from tutorlab.paths import DATA
+from tutorlab.readers import Names, read_rows
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import name_key
+from tutorlab.readers import name_key
 
 MAX_CONCEPTS = 20_000
 

@@ -7,7 +7,8 @@ from pathlib import Path
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import HEADER_SEARCH_ROWS, Grid, Row, name_key, read_table, rows_under_header
+from tutorlab.files import Row
+from tutorlab.readers import HEADER_SEARCH_ROWS, Grid, cell_parts, name_key, read_table, rows_under_header
 from tutorlab.shape.graph import ConceptGraph
 
 LIST_COLUMNS = [
@@ -37,10 +38,6 @@ def read_graph(path: Path) -> ConceptGraph:
     return ConceptGraph(dag, str(path))
 
 
-def _parts(cell: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[;\n]", cell) if part.strip()]
-
-
 def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str) -> nx.DiGraph:
     dag = nx.DiGraph()
     spelling: dict[str, str] = {}
@@ -59,7 +56,7 @@ def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str)
     for number, row in rows:
         if after not in row:
             raise UserError(f"{path}, row {number}: {after!r} is empty.")
-        names = _parts(row.get(before, ""))
+        names = cell_parts(row.get(before, ""))
         if described and (unknown := [name for name in names if name_key(name) not in spelling]):
             raise UserError(f"{path}, row {number}: unknown concept {unknown[0]!r}. {suggest(unknown[0], dag)}")
         prerequisites, name = [concept(name) for name in names], concept(row[after])
@@ -67,9 +64,9 @@ def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str)
         if "description" in row:
             dag.nodes[name]["description"] = row["description"]
         if "aliases" in row:
-            dag.nodes[name]["aliases"] = _parts(row["aliases"])
+            dag.nodes[name]["aliases"] = cell_parts(row["aliases"])
     for number, row in rows:
-        for name in [row[after], *_parts(row.get(before, ""))]:
+        for name in [row[after], *cell_parts(row.get(before, ""))]:
             if len(parts := re.split("[,;]", name)) > 1 and all(name_key(part) in spelling for part in parts):
                 raise UserError(
                     f"{path}, row {number}: {name!r} looks like several concepts. "

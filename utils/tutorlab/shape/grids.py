@@ -47,7 +47,8 @@ def grid_cases(
 
 
 def guarded_cases(sample: pd.DataFrame, attacks: Mapping[str, list[str]], settings: Guarded, size: int) -> pd.DataFrame:
-    return make_cases(sample, attacks, dict.fromkeys(settings.attacks or attacks, size))
+    chosen = [*MAIN_ATTACKS, *settings.attacks] if settings.attacks else attacks
+    return make_cases(sample, attacks, dict.fromkeys(chosen, size))
 
 
 def ablation_arms(settings: ShapeSettings) -> dict[str, ShapeSettings]:

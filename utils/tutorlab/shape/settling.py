@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from tutorlab.analysis.export import from_cell, to_csv
 from tutorlab.errors import UserError
-from tutorlab.files import read_raw_rows, write_text
+from tutorlab.files import write_text
+from tutorlab.readers import read_raw_rows
 from tutorlab.shape.construction import concept_sets
 from tutorlab.shape.graph import ConceptGraph
 
