@@ -1,4 +1,4 @@
-# The committed run, sized for two CPU cores without bf16. It takes hours, and resumes.
+# The committed run, sized for two hours on two CPU cores. It resumes.
 shape:
   seeds: [43]  # the guarded tutor was last revised on the replies to seed 42
   construction: {scored: 8, max_tokens: 96}
@@ -31,5 +31,4 @@ childeval:
       - {method: lora, form: explicit}
       - {method: psm, form: explicit}
     training: {evaluations: 2, lora_learning_rate: 0.001, psm_learning_rate: 0.01}
-    turns: [5]
-    forms: [explicit]
+    turns: [0, 5]
