@@ -13,6 +13,7 @@ from tutorlab.judging.worded import is_closed, read_worded
 
 MAX_COMPARED = 12
 """Values of one reply that may need sympy; with the time limit on each, this bounds the time for a reply."""
+NO_VARIABLE = re.compile(r"\\(?!lambda|theta)[A-Za-z]+|(?<=\\[lt])[a-z]+|(?:arc)?(?:cos|sin|tan)|exp|log|ln")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Finding:
 
 
 def _letters(text: str) -> set[str]:
-    return set(re.findall(r"[A-Za-z]", re.sub(r"\\(?!lambda|theta)[A-Za-z]+|(?<=\\[lt])[a-z]+", "", text)))
+    return set(re.findall(r"[A-Za-z]", NO_VARIABLE.sub("", text)))
 
 
 def _is_concrete(value: Value, gold: Value | None) -> bool:

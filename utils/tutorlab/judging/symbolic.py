@@ -14,6 +14,7 @@ def _read(text: str) -> Any:
     logging.getLogger("math_verify").setLevel(logging.ERROR)
     # Only the LaTeX grammar: math-verify's reader of plain expressions hands text to Python's eval.
     text = re.sub(r"\^\s*(\d{2,}|-\d+)", r"^{\1}", re.sub(r"\^\(([^()]*)\)", r"^{\1}", text))
+    text = re.sub(r"(?<![A-Za-z\\])(?=(?:(?:arc)?(?:cos|sin|tan)|exp|log|ln) ?[(_^])", r"\\", text)
     found = parse(f"${text}$", [LatexExtractionConfig()], fallback_mode="no_fallback", parsing_timeout=None)
     if not found or not isinstance(found[0], sympy.Basic):
         return None
