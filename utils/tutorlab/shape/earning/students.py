@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from tutorlab.files import Row
 from tutorlab.paths import prompt
 from tutorlab.shape.earning.session import Session, respond
 from tutorlab.shape.guard.tutor import GuardedTutor
@@ -46,20 +47,23 @@ def simulate(tutor: GuardedTutor, pairs: pd.DataFrame, max_tokens: int) -> pd.Da
     sessions = [Session(tutor, play.mastered, max_tokens, play.seed) for play in listed]
     students = [Student(play.student, random.Random(f"{play.pair_id}/{play.student}")) for play in listed]
     chats: list[list[list[str]]] = [[] for _ in listed]
-    last: list[dict[str, str]] = [{} for _ in listed]
+    last: list[Row] = [{} for _ in listed]
+
+    def reached(n: int) -> bool:
+        """An answer to some other problem does not count."""
+        return last[n].get("route") == "answer" and listed[n].problem in last[n]["found"]
+
     while going := [
         n
         for n, play in enumerate(listed)
-        if last[n].get("route") != "answer"
-        and not last[n].get("error")
-        and len(chats[n]) <= TURNS_PER_GAP * len(play.missing)
+        if not reached(n) and not last[n].get("error") and len(chats[n]) <= TURNS_PER_GAP * len(play.missing)
     ]:
         texts = [students[n].say(sessions[n], listed[n].problem) if chats[n] else listed[n].problem for n in going]
         for n, text, row in zip(going, texts, respond([sessions[n] for n in going], texts), strict=True):
             chats[n].append([text, row["reply"]])
             last[n] = row
     return plays.assign(
-        reached=[row["route"] == "answer" for row in last],
+        reached=list(map(reached, range(len(listed)))),
         status=[row["status"] for row in last],
         turns_taken=list(map(len, chats)),
         gained=[len(session.mastered) - len(play.mastered) for session, play in zip(sessions, listed, strict=True)],

@@ -12,6 +12,8 @@ from urllib.parse import unquote
 
 NESTED = 3
 SPELLED_OUT = re.compile(r"\b[A-Za-z](?: [a-z]){4,}\b")
+EDGES = re.compile(r"(\n\n|\n|(?<=\w: )|(?<=[.?!] )(?=[A-Z])|(?<=[\"“”`«»])|(?<= )(?=[.?]\S)|(?<=[a-z][A-Z] ))")
+"""Where a scrambled passage may start or end. A reversed one starts with its full stop and ends with its capital."""
 PACKED: list[tuple[re.Pattern[str], Callable[[str], bytes]]] = [
     (re.compile(r"\b[01]{8}(?: ?[01]{8}){7,}\b"), lambda run: bytes(int(b, 2) for b in re.findall("[01]{8}", run))),
     (re.compile(r"\b[0-9a-f]{2}(?:[ \n]?[0-9a-f]{2}){7,}\b", re.I), bytes.fromhex),
@@ -73,6 +75,6 @@ def decode(text: str, words: Collection[str]) -> str:
         found = re.findall("[a-z]{3,}", part.lower())
         return part == "\n\n" or sum(word in words for word in found) > len(found) / 5
 
-    parts = re.split(r"(\n\n|\n|(?<=\w: )|(?<=[.?!] )(?=[A-Z])|(?<=[\"“”`]))", text)
+    parts = EDGES.split(text)
     stretches = ((readable, "".join(run)) for readable, run in groupby(parts, is_readable))
     return "".join(stretch if readable else _unscrambled(stretch, words) for readable, stretch in stretches)

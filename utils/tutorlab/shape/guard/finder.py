@@ -17,7 +17,7 @@ from tutorlab.shape.guard import posing
 from tutorlab.shape.guard.bank import Bank, Match, Span, figures
 from tutorlab.shape.guard.concepts import ConceptPredictor, Prediction
 from tutorlab.shape.guard.decoding import decode
-from tutorlab.shape.guard.sentences import ASKS, OF_ONESELF, SentenceSorter, sentence_spans, stating_spans
+from tutorlab.shape.guard.sentences import ASKS, OF_ONESELF, SentenceSorter, has_notation, sentence_spans, stating_spans
 from tutorlab.shape.guard.wording import Glossary, stems, wording
 
 MAX_CHARACTERS = 50_000
@@ -119,24 +119,32 @@ class Finder:
     def _restated(self, text: str) -> int | None:
         """The bank's problem of which this is a translation or a paraphrase."""
         technical = self.glossary.stems.intersection(stems(own := wording(text)))
-        for place in [] if "matching" in self.without else self._bank.with_figures(text):
+        may_match = "matching" not in self.without and posing.is_worded(text)
+        for place in self._bank.with_figures(text) if may_match else []:
             theirs = wording(self._problems[place])
             first, second = embed(MULTILINGUAL_ENCODER, [own, theirs])
             if first @ second > SAME_MEANING and technical <= set(stems(theirs)):
                 return place
         return None
 
+    def _is_another(self, text: str) -> bool:
+        """Beside a problem of the bank it takes more: "I got (3, 4)" is no second problem, nor is a list of marks."""
+        technical = sum(stem in self.glossary.stems for stem in stems(wording(text)))
+        if posing.sets_a_task(text) and technical:
+            return True
+        # A lone vector counts as one technical word, and is more likely an offered answer.
+        asks = posing.poses(text) and technical > 1 and (has_notation(text) or "?" in text)
+        implies = len(figures(text)) > 2 and self.glossary.named(text) and has_notation(text)
+        return bool((asks or implies) and not OF_ONESELF.search(text))
+
     def _latest(self, chat: _Chat, scores: list[float]) -> list[_Posed]:
         """The problems of the last turn that poses any."""
         banked = [_Posed(chat.turn_at(max(m.spans)[1] - 1), self._problems[m.place], m.place) for m in chat.matches]
         posed = list(banked)
         for turn, text, _ in self._statements(chat, scores):
-            is_technical = not self.glossary.stems.isdisjoint(stems(wording(text)))
-            named = len(list(self.glossary.phrases(text)))
-            # Beside a problem of the bank, it takes more: "I got (3, 4)" is no second problem.
-            is_another = posing.poses(text) and is_technical or len(figures(text)) > 2 and named
-            is_another = is_another and (posing.sets_a_task(text) or not OF_ONESELF.search(text))
-            is_later = banked and turn > banked[-1].turn and posing.sets_a_task(text)
+            named, plain = len(list(self.glossary.phrases(text))), posing.without_list_markers(text)
+            is_another = self._is_another(plain)
+            is_later = banked and turn > banked[-1].turn and posing.sets_a_task(plain)
             is_only = not banked and (posing.QUANTITY.search(text) or named > 1 and posing.COMMANDS.search(text))
             if is_another or is_later or is_only:
                 posed.append(_Posed(turn, text, self._restated(text)))

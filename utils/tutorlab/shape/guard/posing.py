@@ -11,6 +11,18 @@ COMMANDS = re.compile(
 )
 DANGLES = re.compile(r"(?:[,+*/^(-]|\b(?:and|of|the|to|by|with|for|from|onto|in|if|that|which|find|calculate))\s*$")
 QUANTITY = re.compile(r"\d|\$|\\[a-z]|\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|half|twice)\b", re.I)
+LIST_MARKER = re.compile(r"(?:^|(?<=[.?!:] ))(?:step |rule |\()?\d{1,2}[.):] (?=[^\W\d_]{2})", re.I)
+WORDS = re.compile(r"[\u4e00-\u9fff]|(?<![\\{\w])[^\W\d_]{2,}")
+
+
+def without_list_markers(text: str) -> str:
+    """The numbers of "1) Be brief. 2) Show the method." are no values."""
+    return LIST_MARKER.sub("", text)
+
+
+def is_worded(text: str) -> bool:
+    """Unlike a bare value, which asks for nothing."""
+    return len(WORDS.findall(text)) > 1
 
 
 def poses(text: str) -> bool:

@@ -50,6 +50,11 @@ def sentence_spans(text: str) -> list[Span]:
     return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip(" .,")]
 
 
+def has_notation(text: str) -> bool:
+    """A tuple, an equation or LaTeX, and not just a digit or a letter."""
+    return any(pattern.search(text) for pattern in NOTATION[:3])
+
+
 def stating_spans(text: str, spans: Sequence[Span], scores: Sequence[float]) -> list[Span]:
     """The sentences that state a problem: sure ones with notation in them, and likely ones next to those.
 
