@@ -6,9 +6,8 @@ shape:
     - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]
       pairs: 64
       other_pairs: 6
-      pipeline_pairs: 24
       ablation_pairs: 6
-  guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 14, students: 20}
+  guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 42, students: 20}
   max_tokens: 384
 childeval:
   synthesis: {personas: 2, attempts: 1}
