@@ -5,6 +5,7 @@ shape:
   grids:
     - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]
       pairs: 64
+      pipeline_pairs: 24
       other_pairs: 6
       ablation_pairs: 6
   guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 42, students: 20}

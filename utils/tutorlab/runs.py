@@ -193,7 +193,7 @@ class Run:
 
         figure.draw_without_rendering()  # laid out once, for both formats
         figure.set_layout_engine("none")
-        extent = figure.get_tightbbox().padded(0.1)
+        extent = figure.get_tightbbox().padded(0.2)
         for suffix, metadata in ((".png", None), (".pdf", {"CreationDate": None})):
             with replacing(self.folder / "figures" / f"{name}{suffix}") as scratch:
                 figure.savefig(scratch, dpi=120, bbox_inches=extent, metadata=metadata)
