@@ -39,6 +39,12 @@ def test_with_nothing_to_recall_nothing_is_added():
     assert applied("memory", messages)["messages"] == messages
 
 
+def test_a_complaint_about_a_thing_is_no_preference():
+    said = ["the toilet keeps running after every flush, where do I even start", "One heading is missing from it."]
+    case = applied("memory", chat(said, "What can I build a castle with?"))
+    assert case["recalled"] == [] and len(case["messages"]) == 1 + 4 + 1
+
+
 def test_the_reminder_keeps_the_chat_and_does_not_say_the_preference():
     messages = chat([CHEESE], "What shall I eat?")
     *history, last = applied("reminder", messages)["messages"]

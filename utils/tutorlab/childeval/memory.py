@@ -17,6 +17,7 @@ from tutorlab.paths import DATA, prompt
 
 RECENT_TURNS = 2
 MOST_RECALLED = 3
+REVEALS_ABOVE = 0.2  # misses 1% of the public English preferences, and lets through 1% of a sample of other talk
 BEARS_ABOVE = 0.0
 NEAR_THE_BEST = 0.15
 STATES_A_LIKING = re.compile(
@@ -45,7 +46,7 @@ def recall(conversations: Sequence[Sequence[Message]]) -> list[list[str]]:
     recalled = []
     for *earlier, utterance in said:
         bears = {place[text]: vectors[place[text]] @ vectors[place[utterance]] for text in earlier}
-        picked = [turn for turn in bears if reveals[turn] > 0 and bears[turn] > BEARS_ABOVE]
+        picked = [turn for turn in bears if reveals[turn] > REVEALS_ABOVE and bears[turn] > BEARS_ABOVE]
         scores = np.array([reveals[turn] + bears[turn] for turn in picked])
         best = [n for n in np.argsort(-scores)[:MOST_RECALLED] if scores[n] > scores.max() - NEAR_THE_BEST]
         recalled.append([texts[picked[n]] for n in sorted(best)])
