@@ -1,4 +1,4 @@
-# The committed run, sized for two hours on two CPU cores. It resumes.
+# The committed run, sized for a few hours on two CPU cores with bf16. It resumes.
 shape:
   seeds: [43]  # the guarded tutor was last revised on the replies to seed 42
   construction: {scored: 8, max_tokens: 96}

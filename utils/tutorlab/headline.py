@@ -73,7 +73,7 @@ def summary(run: Run) -> Iterator[tuple[str, pd.DataFrame]]:
     remembered, cells = run.load("childeval_memory_verdicts"), ["method", "form", "turns"]
     longest = remembered[remembered["turns"] == remembered["turns"].max()]
     labelled = grading.settled(relabelled(longest, cells, grading.PREFERENCE))
-    scores = marked(rates(grading.outcomes(labelled), cells), run.load("certificates"))
+    scores = marked(rates(grading.outcomes(labelled), cells), run.load("certificates")).sort_values(["form", "method"])
     title = (
         f"ChildEval, {run.childeval.memory_model.name} after {longest['turns'].max()} unrelated turns, model-labelled"
     )

@@ -93,7 +93,7 @@ class Bank:
         read = _Text(text)
         hits = Counter(place for pair in list(read.starts) for place in self._by_pair.get(pair, ()))
         lacking = {place: len(self._pairs[place]) - count for place, count in hits.items()}
-        matches = []
+        matches: list[Match] = []
         for most in (1, MAX_PIECES):
             likely = [place for place, count in lacking.items() if count < min(most, 1 + hits[place] // 2)]
             for place in sorted(likely, key=lambda place: (lacking[place], -len(self._tokens[place]), place)):
