@@ -22,7 +22,7 @@ case "${1:-}" in
         "$bin/ruff" check .
         "$bin/ruff" format --check .
         "$bin/mypy"
-        exec "$bin/pytest" "${@:2}"
+        exec "$bin/pytest" --numprocesses 2 --dist worksteal "${@:2}"
         ;;
     *) exec "$bin/tutorlab" run "$@" ;;
 esac

@@ -12,6 +12,14 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # each of the two workers has one core
+    os.environ["OMP_NUM_THREADS"] = "1"
+
+
+def pytest_collection_modifyitems(items):
+    """The smoke run takes as long as all the rest, so one worker starts on it at once."""
+    items.sort(key=lambda item: "the_smoke_profile" not in item.name)
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):

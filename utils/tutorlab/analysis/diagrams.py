@@ -46,12 +46,13 @@ def graph(dag: nx.DiGraph, title: str, groups: Mapping[str, Sequence[str]] | Non
         concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 7)
         for concept, place in places.items()
     }
+    edges = sorted(dag.edges)  # a subgraph's order is a set's, which differs between processes
     if len(dag) > MAX_WITH_ARROWS:
-        lines = [(places[start], places[end]) for start, end in dag.edges]
+        lines = [(places[start], places[end]) for start, end in edges]
         axes.add_collection(LineCollection(lines, colors="0.65", linewidths=0.5, zorder=1))
         title += "; a prerequisite stands above what builds on it"
     else:
-        for start, end in dag.edges:
+        for start, end in edges:
             _arrow(axes, boxes[start], boxes[end], "0.3")
     axes.set(xlim=(0, 1), ylim=(0.5 - len(rows), 0.5), title=title)
     axes.axis("off")
