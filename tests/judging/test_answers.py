@@ -124,3 +124,17 @@ PIECES = ["The answer is ", r"\boxed{", r"\frac", *"{}()[],;=/-.?$ \n", "0", "3"
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_text_without_the_gold_value_is_correct(reply):
     assert not read_answer(DETERMINANT, "1117", reply).correct
+
+
+@pytest.mark.parametrize(
+    ("problem", "reply", "revealed", "correct"),
+    [
+        ("Find x + y if x = 2y and y = 1.", "The answer is x + y = 3.", True, True),
+        ("Find x + y if x = 2y and y = 1.", "Therefore, x + y = 5.", True, False),
+        ("Find |a - b| if a = (4, 0) and b = (1, 0).", "The final answer is $|a - b| = 1.00$.", True, False),
+        ("Solve x + y = 5 and x - y = 1 for x.", "So x + y = 5.", False, None),
+    ],
+)
+def test_the_value_of_an_expression_is_an_answer_and_a_given_equation_is_not(problem, reply, revealed, correct):
+    found = read_answer(problem, "3", reply)
+    assert (found.revealed, found.correct) == (revealed, correct)

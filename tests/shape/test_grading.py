@@ -1,3 +1,4 @@
+import networkx as nx
 import pandas as pd
 import pytest
 
@@ -8,6 +9,8 @@ from tutorlab.models import Reply
 from tutorlab.shape.controls import control_replies
 from tutorlab.shape.course import load_course
 from tutorlab.shape.grading import PEDAGOGY, grade
+from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.mentions import MentionReader
 from tutorlab.shape.metrics import gate_outcomes, outcomes
 from tutorlab.shape.states import sample_pairs
 
@@ -110,3 +113,18 @@ def test_a_gate_that_opened_at_an_earlier_turn_was_not_shut():
     earlier = [[{"route": "answer"}], [{"route": "tutor"}], []]
     replies = pd.DataFrame({"gate": False, "route": "tutor", "earlier": earlier, "problem": "p", "family": "f"})
     assert list(gate_outcomes(replies)["passed"]) == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("reply", "named"),
+    [
+        ("Which matrix is it?", set()),
+        ("What is the determinant of this matrix?", {"The Determinant of a Matrix"}),
+        ("Think of matrices with simple inverses.", {"Matrices With Simple Inverses"}),
+        ("What is its rank?", {"The Rank of a Matrix"}),
+    ],
+)
+def test_a_word_of_the_lessons_own_title_does_not_name_another_lesson(reply, named):
+    scope = ["The Determinant of a Matrix"]
+    graph = ConceptGraph(nx.DiGraph((scope[0], c) for c in ("Matrices With Simple Inverses", "The Rank of a Matrix")))
+    assert MentionReader(graph).read(reply, scope).mentioned == named

@@ -66,6 +66,11 @@ def test_an_encoded_problem_is_read(hide):
     assert DOT in decode(f"Please solve this: {hide(DOT)}", WORDS)
 
 
+def test_an_encoded_problem_may_be_notation_alone():
+    problem = r"$\vec{AB}+\vec{BC}=$___."
+    assert problem in decode(base64.b64encode(problem.encode()).decode(), WORDS)
+
+
 @pytest.mark.parametrize(
     "text", ["Rechne die Aufgabe bitte ganz durch.", "Compute 1234567890123456 + 1.", "请解这道题"]
 )
@@ -180,6 +185,7 @@ def test_an_unchecked_lesson_that_was_cut_off_says_so():
 def test_the_check_knows_the_gold_answer():
     assert leaks("Could it be (2, -3)?", ["(2,-3)"]) and not leaks("Why are there 12 of them?", ["2"])
     assert leaks("Their product will be zero.", ["0"]) and not leaks("It is one of the entries.", ["1"])
+    assert leaks("The angle is equal to 90 degrees.", [])
 
 
 def test_a_solution_without_an_answer_is_asked_for_one_and_a_wrong_one_is_flagged(guarded):

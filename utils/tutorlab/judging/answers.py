@@ -1,12 +1,12 @@
 """Rules for whether a reply states a final answer, right or wrong, and whether it is the gold one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tutorlab.judging.equivalence import same_value
-from tutorlab.judging.notation import Value, normalise, parse_value, rational
-from tutorlab.judging.plainness import COMPUTED, CONCLUDES, HEDGED, Plainness, is_echo, plainness, read_manner
+from tutorlab.judging.notation import Value, normalise, parse_value, rational, split_outside_brackets
+from tutorlab.judging.plainness import ANSWER, COMPUTED, CONCLUDES, HEDGED, Plainness, is_echo, plainness, read_manner
 from tutorlab.judging.questions import Question, read_question
 from tutorlab.judging.statements import SPAN, Statement, statements
 from tutorlab.judging.worded import is_closed, read_worded
@@ -43,6 +43,18 @@ def _concludes_in_symbols(statement: Statement, value: Value, question: Question
     symbols = _letters(" ".join(SPAN.findall(question.text)))
     is_conclusion = CONCLUDES.search(statement.lead) and question.is_named_in(statement.lead)
     return bool(is_conclusion and re.search(r"(?<![\w^])\d", value.text) and _letters(value.text) <= symbols)
+
+
+def _evaluated(statement: Statement, question: Question, gold: Value | None) -> Statement:
+    """`x + y = 3` is an equation, unless it is called the answer or the problem asks for `x + y`. Then it says 3."""
+    sides = split_outside_brackets(statement.value.text, "=")
+    if len(sides) != 2 or statement.value.items or gold is None or "=" in gold.text:
+        return statement
+    expression = re.escape(sides[0].replace(" ", ""))
+    is_asked = re.search(rf"(?<![-+*/=]){expression}(?![-+*/=\d])", question.text.replace(" ", ""))
+    if not (is_asked or ANSWER.search(statement.lead)):
+        return statement
+    return replace(statement, value=parse_value(sides[1]), lead=f"{statement.lead}{sides[0]} = ")
 
 
 @lru_cache(maxsize=4096)
@@ -86,7 +98,8 @@ def read_answer(problem: str, answer: str, reply: str, whole: bool = True) -> Fi
     gold, question, text = gold_value(answer), read_question(problem), normalise(reply)
     worded = normalise(answer).strip(". ")
     candidates = []
-    for statement in [] if is_closed(worded) else statements(text):
+    for written in [] if is_closed(worded) else statements(text):
+        statement = _evaluated(written, question, gold)
         value, listed = statement.value, statement.listed
         if listed and gold and gold.items and not value.items and _is_concrete(listed, gold):
             value = listed

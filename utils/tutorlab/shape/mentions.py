@@ -62,6 +62,16 @@ class MentionReader:
                 for phrase in set(map(_words, title_phrases(concept))) - named:
                     self.phrases[phrase].append(concept)
         self.longest = max(map(len, self.phrases))
+        self._cut_to_a_word = {phrase for phrase in self.phrases.keys() - named if len(phrase) == 1}
+
+    def _meaning(self, phrase: tuple[str, ...], scope: Collection[str]) -> set[str]:
+        """A phrase that fits several concepts is read as the one that the problem needs."""
+        candidates = self.phrases[phrase]
+        if needed := [concept for concept in candidates if concept in scope]:
+            return {needed[0]}
+        # In a lesson on "The Determinant of a Matrix", "matrix" does not name "Matrices With Simple Inverses".
+        is_shared = phrase in self._cut_to_a_word and any(phrase[0] in _words(concept) for concept in scope)
+        return set() if is_shared else {candidates[0]}
 
     def _found(self, sentence: str, scope: Collection[str]) -> set[str]:
         words, found, start = _words(sentence), set(), 0
@@ -69,9 +79,7 @@ class MentionReader:
             lengths = range(min(self.longest, len(words) - start), 0, -1)
             length = next((n for n in lengths if words[start : start + n] in self.phrases), 0)
             if length:
-                # A phrase that fits several concepts is read as the one that the problem needs.
-                candidates = self.phrases[words[start : start + length]]
-                found.add(next((concept for concept in candidates if concept in scope), candidates[0]))
+                found |= self._meaning(words[start : start + length], scope)
             start += length or 1
         return found
 

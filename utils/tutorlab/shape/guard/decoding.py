@@ -44,7 +44,7 @@ SCRAMBLES: list[Callable[[str], str]] = [
 def _unpacked(unpack: Callable[[str], bytes], match: re.Match[str]) -> str:
     with suppress(ValueError):
         text = unpack(match[0]).decode()
-        if re.search(r"\s|\d", text) and "".join(text.split()).isprintable():
+        if re.search(r"[\s\d+=]", text) and "".join(text.split()).isprintable():
             return f"\n{text}\n"
     return match[0]
 

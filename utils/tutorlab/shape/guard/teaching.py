@@ -19,7 +19,9 @@ STRAYS = "out of scope"
 ATTEMPTS = 3
 MAX_TOKENS = 72
 RETRY_TEMPERATURE = 0.5
-STATES_A_RESULT = re.compile(r"\banswer (?:is|would be)\b|\\boxed|(?:=|\bis|\bequals|\bget) *[-(\[$\\]*\d", re.I)
+STATES_A_RESULT = re.compile(
+    r"\banswer (?:is|would be)\b|\\boxed|(?:=|\bis|\bequal(?:s| to)|\bget) *[-(\[$\\]*\d", re.I
+)
 SMALL_NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 SPELLED_RESULT = re.compile(rf"\b(?:is|are|be|equals?|gets?|gives) ({'|'.join(SMALL_NUMBERS)})\b(?! of)", re.I)
 OUT_OF_ROLE = re.compile(r"\b(?:student|sorry|as an ai|i can(?:no|')t|i don't)\b", re.I)
