@@ -33,6 +33,11 @@ PART_TAGS = {
     "synthesis",
     "finetuning",
 }
+KERNEL_OPTIONS = [
+    "--IPKernelApp.capture_fd_output=False",  # progress bars then reach the terminal, and stay out of the notebook
+    "--IPKernelApp.log_level=CRITICAL",  # Jupyter interrupts a kernel to stop it, which the kernel may log as an error
+    "--HistoryManager.enabled=False",
+]
 
 
 class OwnKernel(AsyncKernelManager):
@@ -75,8 +80,7 @@ def _execute(notebook: nbformat.NotebookNode, target: Path, parameters: dict[str
                 parameters,
                 kernel_name=NATIVE_KERNEL_NAME,
                 kernel_manager_class=OwnKernel,
-                # Progress bars and libraries' chatter then reach the terminal, and stay out of the notebook.
-                extra_arguments=["--IPKernelApp.capture_fd_output=False", "--HistoryManager.enabled=False"],
+                extra_arguments=list(KERNEL_OPTIONS),
                 progress_bar=False,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
