@@ -1,7 +1,9 @@
 import json
 import re
 from collections import Counter
+from types import SimpleNamespace
 
+import IPython
 import nbformat
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ import yaml
 
 from support import completion, failure, read_jsonl
 from tutorlab.errors import UserError
-from tutorlab.paths import DATA
+from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import FOLDER, load_profile
 from tutorlab.runs import Run
 
@@ -88,6 +90,22 @@ def test_every_shipped_profile_loads_and_paper_has_every_variant():
     profiles = {path.stem: load_profile(path.stem) for path in FOLDER.glob("*.yaml")}
     assert len({variant.name for variant in profiles["paper"].childeval.finetuning.variants}) == 12
     assert profiles["paper"].shape.seeds == [42, 11, 4211] and profiles["public-shape"].childeval is None
+
+
+def test_by_hand_the_cells_of_a_missing_part_are_skipped(tmp_path, monkeypatch, capsys):
+    shell = SimpleNamespace(input_transformers_post=[])
+    monkeypatch.setattr(IPython, "get_ipython", lambda: shell)
+    cells = nbformat.read(NOTEBOOKS / "02_generate.ipynb", 4).cells
+    lines = next(c.source for c in cells if 'require("synthesis")' in c.source).splitlines(keepends=True)
+
+    def sent(profile):
+        Run.open("02_generate", profile, str(tmp_path))
+        (transform,) = shell.input_transformers_post
+        return transform(lines)
+
+    exec("".join(sent("quick")))
+    assert capsys.readouterr().out == "Skipped: the profile has no synthesis part.\n"
+    assert sent("smoke") == lines
 
 
 def test_a_misspelt_setting_is_named(tmp_path):

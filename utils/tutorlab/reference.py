@@ -17,6 +17,7 @@ from tutorlab import headline, runner
 from tutorlab.analysis.export import to_markdown
 from tutorlab.errors import UserError
 from tutorlab.files import read_text, write_text
+from tutorlab.parts import PART_TAGS
 from tutorlab.paths import DATA, NOTEBOOKS, ROOT
 from tutorlab.profiles import load_profile
 from tutorlab.runs import Run
@@ -104,7 +105,7 @@ def readme_headline(folder: Path) -> str:
 def render() -> None:
     """Rewrites notebooks/, figures/, data/reference/tables and the README's headline. It loads no model."""
     # The executed notebooks replace their sources, so a cell that the profile leaves out would be lost.
-    if lacking := runner.PART_TAGS - load_profile("reference").parts:
+    if lacking := PART_TAGS - load_profile("reference").parts:
         raise UserError(f"The reference profile must have every part, and lacks {', '.join(sorted(lacking))}.")
     shutil.rmtree(RENDERED, ignore_errors=True)
     execute_stored(RENDERED)

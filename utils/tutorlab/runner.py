@@ -16,23 +16,11 @@ from jupyter_client.manager import AsyncKernelManager
 
 from tutorlab.errors import UserError
 from tutorlab.files import write_text
+from tutorlab.parts import with_parts
 from tutorlab.paths import NOTEBOOKS
 from tutorlab.progress import BATCH_VARIABLE
 from tutorlab.runs import Run
 
-PART_TAGS = {
-    "shape",
-    "pipeline",
-    "ablations",
-    "guarded",
-    "fresh",
-    "parts",
-    "students",
-    "childeval",
-    "memory",
-    "synthesis",
-    "finetuning",
-}
 KERNEL_OPTIONS = [
     "--IPKernelApp.capture_fd_output=False",  # progress bars then reach the terminal, and stay out of the notebook
     "--IPKernelApp.log_level=CRITICAL",  # Jupyter interrupts a kernel to stop it, which the kernel may log as an error
@@ -59,14 +47,6 @@ def select_notebooks(only: str | None) -> list[Path]:
     if unknown := asked - set(notebooks):
         raise UserError(f"--only: there is no notebook {min(unknown)}. Choose from {', '.join(notebooks)}.")
     return [notebooks[number] for number in sorted(asked)]
-
-
-def _for_profile(path: Path, parts: set[str]) -> nbformat.NotebookNode | None:
-    """The notebook without the cells of the parts that the profile leaves out; None if no part is left."""
-    notebook = nbformat.read(path, as_version=4)
-    needs = [PART_TAGS.intersection(cell.metadata.get("tags", [])) for cell in notebook.cells]
-    notebook.cells = [cell for cell, needed in zip(notebook.cells, needs, strict=True) if needed <= parts]
-    return notebook if any(needed and needed <= parts for needed in needs) else None
 
 
 def _execute(notebook: nbformat.NotebookNode, target: Path, parameters: dict[str, Any]) -> None:
@@ -104,7 +84,7 @@ def execute(
     os.environ[BATCH_VARIABLE] = "1"
     try:
         for path in notebooks:
-            if not (notebook := _for_profile(path, run.profile.parts)):
+            if not (notebook := with_parts(path, run.profile.parts)):
                 yield path.stem, None
                 continue
             started = time.monotonic()

@@ -21,6 +21,7 @@ from tutorlab.files import digest_files, read_text, replacing, write_jsonl, writ
 from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.models import ModelSpec, cache
+from tutorlab.parts import skip_by_hand
 from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
 from tutorlab.progress import BATCH_VARIABLE
@@ -87,6 +88,7 @@ class Run:
         except ValidationError:
             raise UserError(f"`models` must be a list of model SPECs, not {models!r}.") from None
         settings = load_profile(str(profile), specs, judge)
+        skip_by_hand(NOTEBOOKS / f"{notebook}.ipynb", settings.parts)
         # JupyterLab starts a kernel beside its notebook; the runs still belong at the top of the checkout.
         top = NOTEBOOKS.parent if Path.cwd() == NOTEBOOKS else Path.cwd()
         return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook, stored)
@@ -105,7 +107,7 @@ class Run:
         return f"These results are from the profile `{self.profile.name}`."
 
     def require(self, part: str) -> None:
-        """`tutorlab run` leaves out the cells of a part that the profile lacks; by hand, this says to."""
+        """The cells of a part that the profile lacks are left out; this stops one that has been edited."""
         if part not in self.profile.parts:
             raise UserError(f"The profile {self.profile.name} has no {part} part. Skip the cells tagged {part!r}.")
 
