@@ -113,7 +113,8 @@ def transcripts(title: str, panels: Sequence[tuple[str, str, str]]) -> Figure:
         top = 0.97
         for text, tint, most in ((asked, TINTS[0], 7), (reply or "(no reply)", TINTS[1], 11)):
             wide = sum(ord(character) > 0x2E80 for character in text) > len(text) / 3
-            lines = textwrap.wrap(" ".join(text[:2000].split()), 32 if wide else 62, max_lines=most, placeholder=" …")
+            shown = "".join(c if c.isprintable() else "\ufffd" for c in " ".join(text[:2000].split()))
+            lines = textwrap.wrap(shown, 32 if wide else 62, max_lines=most, placeholder=" …")
             frame = {"boxstyle": "round,pad=0.4", "facecolor": tint, "edgecolor": "none"}
             axes.text(0.02, top, "\n".join(lines), va="top", fontsize=7, bbox=frame)
             top -= 0.045 * len(lines) + 0.08
