@@ -21,7 +21,6 @@ from tutorlab.files import digest_files, read_text, replacing, write_jsonl, writ
 from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.models import ModelSpec, cache
-from tutorlab.parts import skip_by_hand
 from tutorlab.paths import DATA, NOTEBOOKS
 from tutorlab.profiles import PATH_FIELDS, ChildEvalSettings, Profile, ShapeSettings, load_profile
 from tutorlab.progress import BATCH_VARIABLE
@@ -88,7 +87,10 @@ class Run:
         except ValidationError:
             raise UserError(f"`models` must be a list of model SPECs, not {models!r}.") from None
         settings = load_profile(str(profile), specs, judge)
-        skip_by_hand(NOTEBOOKS / f"{notebook}.ipynb", settings.parts)
+        if BATCH_VARIABLE not in os.environ:  # in batch those cells are already gone, and nbformat is slow to import
+            from tutorlab.parts import skip_by_hand
+
+            skip_by_hand(NOTEBOOKS / f"{notebook}.ipynb", settings.parts)
         # JupyterLab starts a kernel beside its notebook; the runs still belong at the top of the checkout.
         top = NOTEBOOKS.parent if Path.cwd() == NOTEBOOKS else Path.cwd()
         return cls(settings, Path(out) if out else top / "runs" / settings.name, notebook, stored)
