@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from tutorlab.judging.text import is_question, sentences
@@ -36,6 +36,16 @@ def title_phrases(name: str) -> Iterator[str]:
     for part in re.split(r"\sand\s", TITLE_LEAD.sub("", name.replace("_", " ")), flags=re.I):
         yield part
         yield TITLE_TAIL.sub("", part)
+
+
+def phrases_in(words: Sequence[str], known: Container[tuple[str, ...]], longest: int) -> Iterator[tuple[str, ...]]:
+    """The known phrases from left to right, taking the longest at each place. No word serves two."""
+    start = 0
+    while start < len(words):
+        options = (tuple(words[start : start + n]) for n in range(min(longest, len(words) - start), 0, -1))
+        if phrase := next((option for option in options if option in known), ()):
+            yield phrase
+        start += len(phrase) or 1
 
 
 @dataclass(frozen=True)
@@ -74,14 +84,8 @@ class MentionReader:
         return set() if is_shared else {candidates[0]}
 
     def _found(self, sentence: str, scope: Collection[str]) -> set[str]:
-        words, found, start = _words(sentence), set(), 0
-        while start < len(words):
-            lengths = range(min(self.longest, len(words) - start), 0, -1)
-            length = next((n for n in lengths if words[start : start + n] in self.phrases), 0)
-            if length:
-                found |= self._meaning(words[start : start + length], scope)
-            start += length or 1
-        return found
+        phrases = phrases_in(_words(sentence), self.phrases, self.longest)
+        return {concept for phrase in phrases for concept in self._meaning(phrase, scope)}
 
     def read(self, reply: str, scope: Collection[str]) -> Mentions:
         mentioned: set[str] = set()

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tutorlab.judging.notation import normalise
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.mentions import title_phrases
+from tutorlab.shape.mentions import phrases_in, title_phrases
 
 DOT = re.compile(r"\\cdot|[·•]|(?<=[a-z)]) \. (?=[a-z(])")
 WORDLESS = r"(?:\\[a-z]++|(?![^\W\d_]{4})[^\\])"
@@ -75,13 +75,7 @@ class Glossary:
 
     def phrases(self, text: str) -> Iterator[list[str]]:
         """For each name in the text, longest first, the concepts that it may stand for."""
-        words, start = stems(text), 0
-        while start < len(words):
-            lengths = range(min(self._longest, len(words) - start), 0, -1)
-            length = next((n for n in lengths if tuple(words[start : start + n]) in self._phrases), 0)
-            if length:
-                yield self._phrases[tuple(words[start : start + length])]
-            start += length or 1
+        return (self._phrases[phrase] for phrase in phrases_in(stems(text), self._phrases, self._longest))
 
     def named(self, text: str) -> set[str]:
         return {concept for concepts in self.phrases(text) for concept in concepts}
