@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, dense, family, invertible, k, require, terms, unimodular, vector
+from data.problem_families import family, require
+
+from .common import Draw, dense, invertible, k, terms, unimodular, vector
 
 
 @family(

@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, dense, family, matrix, nonzero, require, terms, vector, with_eigenvalues, x
+from data.problem_families import family, require
+
+from .common import Draw, dense, matrix, nonzero, terms, vector, with_eigenvalues, x
 
 
 @family(

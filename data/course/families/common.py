@@ -1,19 +1,16 @@
-"""What every problem family shares: its definition, random ingredients and notation."""
+"""Random ingredients and notation for the linear algebra families."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
 import sympy as sp
 from sympy import Matrix
 
+from data.problem_families import require
+
 x, y, z, k, t = sp.symbols("x y z k t")
-
-
-class Rejected(Exception):
-    """The numbers drawn make a degenerate problem, so the family must draw again."""
 
 
 class Draw:
@@ -22,26 +19,7 @@ class Draw:
     def __init__(self, answer: Any, /, **fields: Any) -> None:
         self.answer = to_latex(answer)
         self.fields = {name: to_text(value) for name, value in fields.items()}
-
-
-@dataclass(frozen=True)
-class Family:
-    """A kind of problem: the concepts it needs, its wordings and its generator."""
-
-    name: str
-    concepts: tuple[str, ...]
-    wordings: tuple[str, ...]
-    draw: Callable[[Random], Draw]
-
-
-def family(concepts: Sequence[str], *wordings: str) -> Callable[[Callable[[Random], Draw]], Family]:
-    """Turn a generator into a family named after it."""
-    return lambda draw: Family(draw.__name__, tuple(concepts), wordings, draw)
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise Rejected
+        self.steps: list[str] = []
 
 
 def nonzero(rng: Random, bound: int = 5) -> int:

@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, equations, family, independent, nonzero, require, t, vector, x, y, z
+from data.problem_families import family, require
+
+from .common import Draw, equations, independent, nonzero, t, vector, x, y, z
 
 
 @family(

@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, dense, family, k, nonzero, require, terms
+from data.problem_families import family, require
+
+from .common import Draw, dense, k, nonzero, terms
 
 
 def _form(a: Matrix) -> str:

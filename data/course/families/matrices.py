@@ -4,7 +4,9 @@ from random import Random
 
 import sympy as sp
 
-from .common import Draw, dense, family, invertible, k, nonzero, positive, require, terms, unimodular
+from data.problem_families import family, require
+
+from .common import Draw, dense, invertible, k, nonzero, positive, terms, unimodular
 
 
 @family(

@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, family, k, nonzero, positive, require, terms, vector
+from data.problem_families import family, require
+
+from .common import Draw, k, nonzero, positive, terms, vector
 
 
 @family(

@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, family, independent, matrix, projection, require, terms, vector, x, y
+from data.problem_families import family, require
+
+from .common import Draw, independent, matrix, projection, terms, vector, x, y
 
 
 @family(

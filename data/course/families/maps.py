@@ -5,7 +5,9 @@ from random import Random
 import sympy as sp
 from sympy import Matrix
 
-from .common import Draw, dense, family, linear_forms, matrix, nonzero, positive, require, terms, unimodular, vector
+from data.problem_families import family, require
+
+from .common import Draw, dense, linear_forms, matrix, nonzero, positive, terms, unimodular, vector
 
 
 def _formula(a: Matrix) -> str:

@@ -4,7 +4,9 @@ from random import Random
 
 from sympy import Matrix
 
-from .common import Draw, dense, equations, family, invertible, k, nonzero, positive, require, vector, x
+from data.problem_families import family, require
+
+from .common import Draw, dense, equations, invertible, k, nonzero, positive, vector, x
 
 
 @family(

@@ -17,8 +17,8 @@ import numpy as np
 import pytest
 from numpy.linalg import det, eigvals, eigvalsh, inv, lstsq, matrix_power, matrix_rank, norm, pinv, solve, svd
 
-from tutorlab.shape.families import FAMILIES, PER_FAMILY, build_problems
-from tutorlab.shape.families.__main__ import main
+from data.course.build import FAMILIES, PER_FAMILY
+from data.problem_families import build_problems, write_bank
 
 COURSE = Path(__file__).parents[2] / "data" / "course"
 PROBLEMS = [json.loads(line) for line in (COURSE / "problems.jsonl").read_text("utf-8").splitlines()]
@@ -377,13 +377,13 @@ def test_checks_reject_a_wrong_answer(family):
 
 
 def test_committed_problems_are_the_generated_ones():
-    assert build_problems() == PROBLEMS
+    assert build_problems(FAMILIES, PER_FAMILY) == PROBLEMS
 
 
 def test_command_writes_another_right_bank_for_another_seed(tmp_path, monkeypatch):
     out = tmp_path / "new" / "problems.jsonl"
     monkeypatch.setattr(sys, "argv", ["families", str(out), "--seed", "1"])
-    main()
+    write_bank(FAMILIES, PER_FAMILY)
     rows = [json.loads(line) for line in out.read_text("utf-8").splitlines()]
     assert len(rows) == len(PROBLEMS)
     assert rows != PROBLEMS

@@ -1,0 +1,1 @@
+"""Seeded generators of the linear algebra course's problems, one module a topic."""
