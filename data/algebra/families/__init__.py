@@ -1,0 +1,1 @@
+"""The algebra course's problem families, one module a chapter."""
