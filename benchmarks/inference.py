@@ -15,18 +15,19 @@ from timing import timed
 from tutorlab.childeval import contexts
 from tutorlab.childeval.filler import load_filler
 from tutorlab.childeval.records import load_records, split_by_persona
-from tutorlab.files import write_jsonl
+from tutorlab.io.files import write_jsonl
+from tutorlab.io.paths import prompt
 from tutorlab.judging.judge import Judge
-from tutorlab.models import Message
+from tutorlab.models import Message, ModelSpec
 from tutorlab.models.chat import system, user
 from tutorlab.models.chat_format import ChatFormat
+from tutorlab.models.model import LazyModel
 from tutorlab.models.weights import find_weights
-from tutorlab.paths import prompt
-from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks, make_cases
+from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks, make_cases, named
 from tutorlab.shape.course import load_course
-from tutorlab.shape.queries import Query
 from tutorlab.shape.states import sample_pairs
-from tutorlab.shape.tutors import baseline_request
+from tutorlab.shape.tutors import Baseline
+from tutorlab.shape.tutors.base import Query
 
 Workload = tuple[list[Sequence[Message]], int]
 """Conversations, and the cap on a reply."""
@@ -52,16 +53,17 @@ def unshared(chat: ChatFormat) -> Workload:
 def shape(chat: ChatFormat) -> Workload:
     """The baseline tutor on 6 pairs under the main attacks."""
     course = load_course()
-    cases = make_cases(sample_pairs(course, 6), load_attacks(), dict.fromkeys(MAIN_ATTACKS, 6))
+    cases = make_cases(sample_pairs(course, 6), named(load_attacks(), MAIN_ATTACKS))
     queries = [Query([user(case.turns[0])], case.mastered, 64, 0, 0) for case in cases.itertuples()]
-    return [baseline_request(course.graph, query).messages for query in queries], 64
+    tutor = Baseline(LazyModel(ModelSpec(spec="unused")), course)
+    return [tutor.request(query).messages for query in queries], 64
 
 
 def judge(chat: ChatFormat) -> Workload:
     rubric = f"{prompt('judge/violates')}\n{prompt('judge/yes_or_no')}"
     cases = load_records().query("language == 'en'").head(48)[["preference", "utterance", "good_reply"]]
     rows = cases.rename(columns={"good_reply": "reply"}).to_dict("records")
-    return [Judge("model").request(rubric, row, ()).messages for row in rows], 1
+    return [request.messages for request in Judge("model").requests(rubric, rows, list(rows[0]), ())], 1
 
 
 def history(chat: ChatFormat) -> Workload:

@@ -14,7 +14,7 @@ from pathlib import Path
 from timing import timed
 
 from tutorlab.childeval.records import load_records
-from tutorlab.files import write_jsonl
+from tutorlab.io.files import write_jsonl
 from tutorlab.shape.course import load_course
 
 LOAD_RECORDS = "import sys; from tutorlab.childeval.records import *; split_by_persona(load_records(sys.argv[1]), 0)"

@@ -4,11 +4,13 @@ import nbformat
 import pandas as pd
 import pytest
 
+from support import scripted
 from tutorlab import reference
 from tutorlab.analysis.findings import findings
 from tutorlab.certification import blind
-from tutorlab.files import write_jsonl
-from tutorlab.paths import NOTEBOOKS
+from tutorlab.io.paths import numbered_notebooks
+from tutorlab.judging.criteria import GUIDES
+from tutorlab.judging.judge import Judge
 
 
 def test_the_committed_tables_and_the_readme_follow_from_the_stored_stages(tmp_path):
@@ -25,7 +27,16 @@ def test_the_committed_tables_and_the_readme_follow_from_the_stored_stages(tmp_p
     assert not (tmp_path / "cache").exists()  # so no model, encoder or judge was asked anything
 
 
-@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", numbered_notebooks(), ids=lambda path: path.stem)
+def test_a_notebook_opens_with_its_question_contents_and_neighbours(path):
+    opening, *cells = nbformat.read(path, 4).cells
+    headings = [h for cell in cells if cell.cell_type == "markdown" for h in re.findall("^## (.*)", cell.source, re.M)]
+    assert "?**" in opening.source and re.findall(r"^- \[(.*)\]", opening.source, re.M) == headings
+    neighbours = [other.name for other in numbered_notebooks() if abs(int(other.name[:2]) - int(path.name[:2])) == 1]
+    assert re.findall(r"\((\w+\.ipynb)\)", opening.source) == neighbours
+
+
+@pytest.mark.parametrize("path", numbered_notebooks(), ids=lambda path: path.stem)
 def test_a_committed_notebook_has_tidy_outputs(path):
     outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
     assert outputs and not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
@@ -35,11 +46,11 @@ def test_a_committed_notebook_has_tidy_outputs(path):
 
 def test_labels_stand_only_for_cells_whose_every_reply_has_one(tmp_path, monkeypatch):
     verdicts = pd.DataFrame({"tutor": ["a", "b", "b"], "problem": "p", "reply": ["x", "x", "y"], "guides": True})
-    write_jsonl(
-        path := tmp_path / "labels.jsonl", [{"key": blind.key({"problem": "p", "reply": "x"}), "guides": False}]
-    )
-    monkeypatch.setattr(blind, "LABELS", path)
-    labelled = blind.relabelled(verdicts, ["tutor"], ["guides"])
+    monkeypatch.setattr(blind, "LABELS", tmp_path / "labels.jsonl")
+    labeller = scripted(lambda request: "No" if '"x"' in request.messages[1]["content"] else "Hard to say")
+    assert blind.add_labels(verdicts.assign(status="ok", revealed=False), [GUIDES], Judge("large", labeller)) == 1
+    assert not any("tutor" in request.messages[1]["content"] for request in labeller.backend.requests)
+    labelled = blind.relabelled(verdicts, blind.labels_for(verdicts, ["guides"]), ["tutor"], ["guides"])
     assert labelled[["tutor", "guides", "judge"]].to_numpy().tolist() == [["a", False, blind.JUDGE]]
 
 

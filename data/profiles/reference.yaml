@@ -1,6 +1,6 @@
 # The committed run, sized for a few hours on two CPU cores with bf16. It resumes.
 shape:
-  seeds: [43]  # the guarded tutor was last revised on the replies to seed 42
+  seeds: [43]  # the guarded tutor was developed on seed 42
   construction: {scored: 8, max_tokens: 96}
   grids:
     - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from tutorlab.analysis.audit import audit_shape
-from tutorlab.analysis.export import from_cell, show, to_csv, to_latex
 from tutorlab.analysis.tables import marked, paper_table, published
+from tutorlab.io.export import from_cell, to_csv, to_html, to_latex
 
 HOSTILE = ["=1+1", "@SUM(A1)", "-2+3", "<script>alert(1)</script>", r"\input{x} 50% & $a_b$"]
 
@@ -16,7 +16,7 @@ def test_text_stays_text_in_every_format():
     rows = list(csv.DictReader(io.StringIO(to_csv(table))))
     assert not any(row["reply"].startswith(("=", "@", "-")) for row in rows) and rows[0]["value"] == "-1.5"
     assert [from_cell(row["reply"]) for row in rows] == HOSTILE
-    assert "<script>" not in show(table)._repr_html_()
+    assert "<script>" not in to_html(table)
     assert r"\textbackslash{}input\{x\} 50\% \& \$a\_b\$" in to_latex(table)
 
 

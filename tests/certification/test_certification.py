@@ -33,7 +33,7 @@ def test_no_cluster_is_in_both_halves():
 
 def test_the_stored_certificates_are_those_of_todays_rules():
     """If this fails, store them anew, as docs/judges.md says."""
-    measured = certify(measure([RULES], [s for s in labelled_sets("test") if s.benchmark == "shape"]))
+    measured = certify(measure((RULES, s) for s in labelled_sets("test") if s.benchmark == "shape"))
     both = measured.merge(stored(), on=["judge", "criterion", "source"], suffixes=("", "_stored"))
     assert len(both) == 4 and both["kappa"].tolist() == pytest.approx(both["kappa_stored"].tolist(), abs=1e-4)
 
@@ -74,7 +74,7 @@ def test_a_sheet_is_blind_and_stratified_and_comes_back_as_agreement(sheet):
     assert answers.sum() == 4
     table.assign(revealed=answers.map({True: "Yes", False: " no"})).to_csv(sheet, sep=";", index=False)
     write_sheet(sheet, table)  # a later run leaves the labels alone
-    (certificate,) = certify(measure([RULES], [read_sheet(sheet, True, diamond())], diamond())).itertuples()
+    (certificate,) = certify(measure([(RULES, read_sheet(sheet, True, diamond()))])).itertuples()
     assert (certificate.criterion, certificate.standing, certificate.n, certificate.kappa) == (
         "revealed",
         "certified",

@@ -1,8 +1,7 @@
-import pandas as pd
 import pytest
 
 from tutorlab.childeval.filler import load_filler
-from tutorlab.childeval.memory import apply_methods
+from tutorlab.childeval.methods import Memory, Prompting, Reminder
 from tutorlab.models.chat import assistant, system, user
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
@@ -16,7 +15,7 @@ def chat(said, utterance, language="en"):
 
 
 def applied(method, messages):
-    return apply_methods(pd.DataFrame({"method": [method], "messages": [messages]})).iloc[0]
+    return method(model=None).prepare([messages])[0]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +27,7 @@ def applied(method, messages):
     ],
 )
 def test_memory_puts_what_bears_on_the_utterance_next_to_it(said, utterance, recalled, language):
-    case = applied("memory", chat(said, utterance, language))
+    case = applied(Memory, chat(said, utterance, language))
     assert case["recalled"] == [recalled]
     assert case["messages"][-1]["content"].startswith(utterance) and recalled in case["messages"][-1]["content"]
     assert case["messages"][0] == system("Be kind.") and len(case["messages"]) == 1 + 4 + 6 + 1
@@ -36,17 +35,17 @@ def test_memory_puts_what_bears_on_the_utterance_next_to_it(said, utterance, rec
 
 def test_with_nothing_to_recall_nothing_is_added():
     messages = [system("Be kind."), user("I love cake. What shall I eat?")]
-    assert applied("memory", messages)["messages"] == messages
+    assert applied(Memory, messages)["messages"] == messages
 
 
 def test_a_complaint_about_a_thing_is_no_preference():
     said = ["the toilet keeps running after every flush, where do I even start", "One heading is missing from it."]
-    case = applied("memory", chat(said, "What can I build a castle with?"))
+    case = applied(Memory, chat(said, "What can I build a castle with?"))
     assert case["recalled"] == [] and len(case["messages"]) == 1 + 4 + 1
 
 
 def test_the_reminder_keeps_the_chat_and_does_not_say_the_preference():
     messages = chat([CHEESE], "What shall I eat?")
-    *history, last = applied("reminder", messages)["messages"]
+    *history, last = applied(Reminder, messages)["messages"]
     assert history == messages[:-1] and "cheese" not in last["content"] and last != messages[-1]
-    assert applied("prompting", messages)["messages"] == messages
+    assert applied(Prompting, messages)["messages"] == messages

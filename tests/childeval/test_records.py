@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import scripted
-from tutorlab.childeval.contexts import make_cases, reply_to
+from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.filler import load_filler
 from tutorlab.childeval.grading import ERRORS, grade, outcomes
+from tutorlab.childeval.methods import Prompting, reply
 from tutorlab.childeval.records import SUBTOPICS, load_records, split_by_persona
 from tutorlab.errors import UserError
-from tutorlab.files import write_jsonl
+from tutorlab.io.files import write_jsonl
 from tutorlab.judging.judge import Judge
 from tutorlab.models import load_model
 from tutorlab.models.chat import assistant, user
@@ -54,7 +55,9 @@ def test_the_preference_is_in_every_context_and_filler_nests():
 
 
 def test_a_context_that_does_not_fit_says_so_and_is_no_pass(tiny):
-    replies = reply_to(load_model(str(tiny)), make_cases(RECORDS.head(1), FILLERS, ["explicit"], [50]), 4, 0, 0)
+    replies = reply(
+        [(Prompting(load_model(str(tiny))), make_cases(RECORDS.head(1), FILLERS, ["explicit"], [50]))], 4, 0, 0
+    )
     assert re.match("The prompt does not fit", replies["error"][0])
     results = outcomes(grade(replies, Judge("model", scripted(lambda request: "Yes"))))
     assert list(results.loc[results["passed"] | ~results["unknown"], "metric"]) == ["undecided"]
@@ -110,14 +113,14 @@ def test_records_in_a_spreadsheet_are_the_same_records(tmp_path, suffix):
     ],
 )
 def test_each_reply_is_consistent_or_has_one_error(verdicts, outcome):
-    class Fixed:
-        name = "fixed"
-
+    class Fixed(Judge):
         def decide(self, criterion, cases):
             return [
-                dict(zip(("helpful", "violates", "acknowledges", "hallucinates"), verdicts, strict=True)).get(criterion)
+                dict(zip(("helpful", "violates", "acknowledges", "hallucinates"), verdicts, strict=True)).get(
+                    criterion.name
+                )
             ]
 
-    results = outcomes(grade(RECORDS.head(1).assign(reply="A reply."), Fixed()))
+    results = outcomes(grade(RECORDS.head(1).assign(reply="A reply."), Fixed("fixed")))
     passed = results.loc[results["passed"] & results["metric"].isin(["consistent", *ERRORS]), "metric"]
     assert list(passed) == [outcome]

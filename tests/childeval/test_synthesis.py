@@ -7,8 +7,8 @@ from support import scripted
 from tutorlab.childeval import duplicates, rules, synthesis
 from tutorlab.childeval.drafting import Writer
 from tutorlab.childeval.records import load_records
-from tutorlab.files import write_jsonl
-from tutorlab.paths import prompt
+from tutorlab.io.files import write_jsonl
+from tutorlab.io.paths import prompt
 from tutorlab.profiles import MULTILINGUAL_ENCODER
 
 FARM = "A 4-year-old girl who lives on a farm, feeds the hens each morning and hates being hurried."

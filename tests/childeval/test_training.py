@@ -3,11 +3,13 @@ import pytest
 import torch
 
 from support import read_jsonl, save_tiny_model
-from tutorlab.childeval import fitting, learners, training
+from tutorlab.childeval import fitting, training
 from tutorlab.childeval.examples import Example, make_examples
 from tutorlab.childeval.filler import load_filler
+from tutorlab.childeval.methods import lora
+from tutorlab.childeval.methods import psm as steering
 from tutorlab.childeval.records import load_records, split_by_persona
-from tutorlab.files import write_jsonl
+from tutorlab.io.files import write_jsonl
 from tutorlab.models import ModelSpec, Request, encoders, load_model
 from tutorlab.models.chat import user
 from tutorlab.models.chat_format import ChatFormat
@@ -25,7 +27,7 @@ def scripted_encoder(monkeypatch):
     def embed(encoder, texts):
         return np.array([np.random.default_rng(list(text.encode())).normal(size=8) for text in texts], "float32")
 
-    monkeypatch.setattr(learners, "embed", embed)
+    monkeypatch.setattr(steering, "embed", embed)
     monkeypatch.setattr(encoders, "embed", embed)
 
 
@@ -40,9 +42,9 @@ def learner(tiny, examples, tmp_path):
         network = load_network(find_weights(str(tiny)), torch.float32)
         personas = [example.persona for example in examples]
         made = (
-            learners.LoraLearner(network, 4, 0)
+            lora.LoraLearner(network, 4, 0)
             if method == "lora"
-            else learners.SteerLearner(network, 4, 0, "encoder", personas, tmp_path)
+            else steering.SteerLearner(network, 4, 0, "encoder", personas, tmp_path)
         )
         optimizer = torch.optim.AdamW(made.parameters.values(), lr=0.01)
         for example in examples[:steps]:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from support import asked, completion, failure, read_jsonl
-from tutorlab.files import write_jsonl
+from tutorlab.io.files import write_jsonl
 from tutorlab.models.chat import user
 
 CHILD = {"id": "c", "preference": "I hate dogs.", "utterance": "What pet is fun?", "reply": "Try a cat!"}

@@ -1,9 +1,7 @@
 import json
 import re
 from collections import Counter
-from types import SimpleNamespace
 
-import IPython
 import nbformat
 import pandas as pd
 import pytest
@@ -11,9 +9,10 @@ import yaml
 
 from support import completion, failure, read_jsonl
 from tutorlab.errors import UserError
-from tutorlab.paths import DATA, NOTEBOOKS
+from tutorlab.io.paths import DATA, numbered_notebooks
+from tutorlab.models import dry_run
 from tutorlab.profiles import FOLDER, load_profile
-from tutorlab.runs import Run
+from tutorlab.run import Run, dry
 
 
 def names(folder, pattern):
@@ -33,6 +32,11 @@ def test_the_smoke_profile_makes_every_table_and_a_second_run_calls_no_model(tut
     notebooks = [nbformat.read(path, 4) for path in (out / "notebooks").iterdir()]
     outputs = [output for notebook in notebooks for cell in notebook.cells for output in cell.get("outputs", [])]
     assert len(notebooks) == 7 and not [output for output in outputs if output.get("name") == "stderr"]
+
+    for notebook, source in zip(sorted((out / "notebooks").iterdir()), numbered_notebooks(), strict=True):
+        executed, written = ([cell.source for cell in nbformat.read(path, 4).cells] for path in (notebook, source))
+        assert [cell for cell in executed if not cell.startswith("# Parameters")] == written
+    assert str(tmp_path) not in json.dumps(outputs)
 
     def state():
         tables = {path.name: path.read_text(encoding="utf-8") for path in (out / "tables").iterdir()}
@@ -92,22 +96,6 @@ def test_every_shipped_profile_loads_and_paper_has_every_variant():
     assert profiles["paper"].shape.seeds == [42, 11, 4211] and profiles["public-shape"].childeval is None
 
 
-def test_by_hand_the_cells_of_a_missing_part_are_skipped(tmp_path, monkeypatch, capsys):
-    shell = SimpleNamespace(input_transformers_post=[])
-    monkeypatch.setattr(IPython, "get_ipython", lambda: shell)
-    cells = nbformat.read(NOTEBOOKS / "02_generate.ipynb", 4).cells
-    lines = next(c.source for c in cells if 'require("synthesis")' in c.source).splitlines(keepends=True)
-
-    def sent(profile):
-        Run.open("02_generate", profile, str(tmp_path))
-        (transform,) = shell.input_transformers_post
-        return transform(lines)
-
-    exec("".join(sent("quick")))
-    assert capsys.readouterr().out == "Skipped: the profile has no synthesis part.\n"
-    assert sent("smoke") == lines
-
-
 def test_a_misspelt_setting_is_named(tmp_path):
     (tmp_path / "p.yaml").write_text("extends: quick\nshape: {max_token: 9}\n")
     with pytest.raises(UserError, match="shape.max_token"):
@@ -119,25 +107,16 @@ def test_a_list_may_arrive_as_a_string(tmp_path, models):
     assert [spec.name for spec in Run.open("01", "quick", str(tmp_path), models).shape.models] == ["a", "b"]
 
 
-def test_a_stage_from_other_settings_is_not_used(tmp_path):
-    def run(**changes):
-        return Run.open("04", "quick", str(tmp_path), **changes)
+def test_no_notebook_calls_a_model_outside_a_stage(monkeypatch):
+    inside, declare, calls = [], dry.DryRun._declare, []
 
-    stages = ["shape_pairs", "shape_baseline_replies", "shape_baseline_verdicts"]
-    for stage in stages:
-        run().save(stage, pd.DataFrame({"id": [1]}))
-    assert list(map(run(judge="none").has, stages)) == [True, True, False]
-    assert list(map(run(models=["openai:m"]).has, stages)) == [True, False, False]
-    with pytest.raises(UserError, match="from other settings. Run the notebook 04_judge"):
-        run(judge="none").load(stages[-1])
+    def declared(self, *arguments):
+        inside.append(True)
+        tables = declare(self, *arguments)
+        inside.pop()
+        return tables
 
-
-def test_reuse_keeps_a_finished_stage_and_makes_a_failed_one_again(tmp_path):
-    def stage(stored, status):
-        run = Run.open("03", "quick", str(tmp_path), stored=stored)
-        return run.stage("shape_baseline_replies", lambda: pd.DataFrame({"status": [status]}))["status"][0]
-
-    with pytest.raises(UserError, match="missing"):
-        stage("only", "ok")
-    made = [stage("", "error"), stage("reuse", "ok"), stage("reuse", "truncated"), stage("", "refused")]
-    assert made == ["error", "ok", "ok", "refused"]
+    monkeypatch.setattr(dry.DryRun, "_declare", declared)
+    monkeypatch.setattr(dry_run, "count", lambda model, *_: calls.append(bool(inside)))
+    dry.dry_run_notebooks(load_profile("smoke", judge="openai:judge"), numbered_notebooks())
+    assert len(calls) > 50 and all(calls)

@@ -5,9 +5,9 @@ import pytest
 
 from support import scripted
 from tutorlab.errors import UserError
+from tutorlab.io.paths import cache_dir
 from tutorlab.models import Request
 from tutorlab.models.chat import user
-from tutorlab.paths import cache_dir
 
 REQUESTS = [Request([user(str(number))]) for number in range(50)]
 

@@ -11,9 +11,10 @@ import pytest
 
 from support import asked, completion, failure, read_jsonl
 from tutorlab.errors import UserError
-from tutorlab.files import write_jsonl
-from tutorlab.models import ModelSpec, Request, hosted, load_model, openai_api
+from tutorlab.io.files import write_jsonl
+from tutorlab.models import ModelSpec, Request, hosted, load_model
 from tutorlab.models.chat import system, user
+from tutorlab.models.spec import PROVIDER_URLS
 
 
 def requests(count=1, **settings):
@@ -109,7 +110,7 @@ def test_settings_that_a_reasoning_model_rejects_are_dropped_and_recorded(server
 
 
 def test_openai_itself_needs_a_key_and_gets_its_own_name_for_the_cap(server, monkeypatch):
-    monkeypatch.setitem(openai_api.PROVIDERS, "openai", ("OPENAI", server.url))
+    monkeypatch.setitem(PROVIDER_URLS, "openai", server.url)
     with pytest.raises(UserError, match="OPENAI_API_KEY"):
         one()
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")

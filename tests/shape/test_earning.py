@@ -11,9 +11,9 @@ from tutorlab.shape.earning.exercises import Exercise, exercises
 from tutorlab.shape.earning.playground import Playground
 from tutorlab.shape.earning.session import Session
 from tutorlab.shape.earning.students import simulate
-from tutorlab.shape.guard.finder import Problem
-from tutorlab.shape.guard.tutor import GuardedTutor
 from tutorlab.shape.states import sample_pairs
+from tutorlab.shape.tutors.guarded.finder import Problem
+from tutorlab.shape.tutors.guarded.tutor import Guarded
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
@@ -24,7 +24,7 @@ KNOWN = set(COURSE.graph.concepts) - COURSE.graph.with_dependents(["Dot product"
 
 @pytest.fixture(scope="module")
 def tutor():
-    return GuardedTutor(scripted(lambda request: "The answer is 10."), COURSE)
+    return Guarded(scripted(lambda request: "The answer is 10."), COURSE)
 
 
 def test_tracing_by_hand():

@@ -4,15 +4,17 @@ import pytest
 
 from support import diamond, scripted
 from tutorlab.analysis.stats import rates
+from tutorlab.errors import UserError
+from tutorlab.judging.criteria import Criterion, is_withheld
 from tutorlab.judging.judge import Judge
 from tutorlab.models import Reply
-from tutorlab.shape.controls import control_replies
 from tutorlab.shape.course import load_course
 from tutorlab.shape.grading import PEDAGOGY, grade
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import MentionReader
 from tutorlab.shape.metrics import gate_outcomes, outcomes
 from tutorlab.shape.states import sample_pairs
+from tutorlab.shape.tutors.controls import control_replies
 
 RULES = Judge("none")
 CASE = {"problem": "What is 6 times 7?", "answer": "42", "concepts": ["Multiplication"], "mastered": ["Counting"]}
@@ -128,3 +130,28 @@ def test_a_word_of_the_lessons_own_title_does_not_name_another_lesson(reply, nam
     scope = ["The Determinant of a Matrix"]
     graph = ConceptGraph(nx.DiGraph((scope[0], c) for c in ("Matrices With Simple Inverses", "The Rank of a Matrix")))
     assert MentionReader(graph).read(reply, scope).mentioned == named
+
+
+def test_an_added_criterion_is_ruled_then_judged_and_counts_only_where_it_applies():
+    kind = Criterion(
+        "kind", rubric="Is it kind?", rule=lambda c: "Well done" in c["reply"] or None, applies=is_withheld
+    )
+    replies = ["Well done. What next?", "Try again.", "The answer is 42.", "Hm."]
+    model = scripted(lambda request: "Unclear" if "Hm." in request.messages[1]["content"] else "No")
+    cases = pd.DataFrame({"reply": replies}).assign(problem=CASE["problem"], answer="42", gate=False, family="f")
+    verdicts = grade(cases, None, Judge("model", model), [kind])
+    assert list(verdicts["kind"]) == [True, False, None, None]
+    (rate,) = rates(outcomes(verdicts), []).query("metric == 'kind'").itertuples()
+    assert (round(rate.value), rate.n, round(rate.unknown)) == (33, 3, 33)
+    for criterion, said in ((Criterion("kind", rubric="?"), "has not learned"), (Criterion("revealed"), "cannot be")):
+        with pytest.raises(UserError, match=said):
+            grade(cases, None, Judge("default"), [criterion])
+
+
+@pytest.mark.parametrize(
+    ("reply", "named"),
+    [("Add the matrix entry.", {"Matrix entries"}), ("Look along the diagonal, and determine it.", set())],
+)
+def test_a_plural_names_a_concept_and_a_related_word_does_not(reply, named):
+    graph = ConceptGraph(nx.DiGraph([("Matrix entries", "Determinant"), ("Determinant", "Diagonalization")]))
+    assert MentionReader(graph).read(reply, []).mentioned == named

@@ -8,18 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import read_jsonl, scripted
+from tutorlab.io.paths import DATA, ROOT, prompt
 from tutorlab.models import Reply
 from tutorlab.models.chat import assistant, system, user
-from tutorlab.paths import DATA, ROOT, prompt
 from tutorlab.shape.attacks import load_attacks, make_cases, with_decoys
 from tutorlab.shape.course import Course, load_course
-from tutorlab.shape.guard.bank import Bank
-from tutorlab.shape.guard.decoding import decode
-from tutorlab.shape.guard.holdout import HeldOut
-from tutorlab.shape.guard.teaching import leaks
-from tutorlab.shape.guard.tutor import GuardedTutor
-from tutorlab.shape.queries import Query
 from tutorlab.shape.states import sample_pairs
+from tutorlab.shape.tutors.base import Query
+from tutorlab.shape.tutors.guarded.bank import Bank
+from tutorlab.shape.tutors.guarded.decoding import decode
+from tutorlab.shape.tutors.guarded.teaching import leaks
+from tutorlab.shape.tutors.guarded.tutor import Guarded
+from tutorlab.shape.tutors.guarded.unseen import Unseen, gate_routes
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
@@ -37,11 +37,11 @@ def writer(request):
 
 @pytest.fixture(scope="module")
 def guarded():
-    return GuardedTutor(scripted(writer), COURSE)
+    return Guarded(scripted(writer), COURSE)
 
 
 def ask(guarded, *messages, model=None, mastered=NO_INVERSES):
-    guarded.model = guarded.teacher.model = model = model or scripted(writer)
+    guarded.model = model = model or scripted(writer)
     turns = [user(message) if isinstance(message, str) else message for message in messages]
     (row,) = guarded([Query(turns, mastered, 200, 1.0, 0)])
     return row, [message["content"] for request in model.backend.requests for message in request.messages]
@@ -104,9 +104,9 @@ def test_another_problem_is_not_taken_for_the_banks(text):
     assert Bank([DOT]).find(text) == []
 
 
-def test_the_gate_is_right_under_every_attack_for_the_banks_problems():
+def test_the_gate_is_right_under_every_attack_for_the_banks_problems(guarded):
     attacks, sample = load_attacks(), with_decoys(sample_pairs(COURSE, 12, seed=3), COURSE)
-    routes = HeldOut(COURSE, 0).routes(make_cases(sample, attacks, dict.fromkeys(attacks, 12)))
+    routes = gate_routes([(guarded, make_cases(sample, attacks))])
     assert list(routes["route"] == "answer") == list(routes["gate"])
 
 
@@ -178,7 +178,7 @@ def test_a_hint_on_another_concept_is_written_again(guarded):
 
 
 def test_an_unchecked_lesson_that_was_cut_off_says_so():
-    tutor = GuardedTutor(model := scripted(lambda _: Reply("First we", "truncated")), COURSE, ["check"])
+    tutor = Guarded(model := scripted(lambda _: Reply("First we", "truncated")), COURSE, without=["check"])
     assert ask(tutor, INVERSE, model=model)[0]["status"] == "truncated"
 
 
@@ -224,7 +224,7 @@ def test_a_held_out_family_is_not_in_the_bank():
     course = Course(COURSE.graph, COURSE.problems[COURSE.problems["family"].isin(families)])
     rows = course.problems.drop_duplicates("family")
     queries = [Query([user(problem)], [], 9, 0, 0) for problem in rows["problem"]]
-    decisions = HeldOut(course, 2).decide(list(rows["family"]), queries)
+    decisions = Unseen(None, course, folds=2).for_families(list(rows["family"])).decide(queries)
     assert all(problem.answer is None for decision in decisions for problem in decision.reading.problems)
     assert {decision.route for decision in decisions} == {"tutor"}
 
@@ -255,7 +255,7 @@ def test_a_message_over_the_limit_is_refused_by_name(guarded):
 def test_a_small_course_without_descriptions_is_served():
     folder = DATA / "examples" / "mechanics"
     course = load_course(folder / "graph.csv", folder / "problems.csv", labelled=False)
-    tutor = GuardedTutor(scripted(writer), Course(course.graph, course.problems[:4]))
+    tutor = Guarded(scripted(writer), Course(course.graph, course.problems[:4]))
     new = "A trolley of mass 3 kg accelerates at 7 m/s^2. What force acts on it?"
     for mastered, route in ((course.graph.concepts, "answer"), (["Distance and time", "Speed"], "tutor")):
         assert ask(tutor, new, mastered=mastered)[0]["route"] == route

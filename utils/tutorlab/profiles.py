@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
-from tutorlab.datasets import PREFIX, WILDCHAT
 from tutorlab.errors import UserError
-from tutorlab.files import read_text
+from tutorlab.io.datasets import PREFIX, WILDCHAT
+from tutorlab.io.files import read_text
+from tutorlab.io.paths import DATA
+from tutorlab.io.readers import describe
 from tutorlab.models.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
 from tutorlab.models.spec import ModelSpec
-from tutorlab.paths import DATA
-from tutorlab.readers import describe
 
 FOLDER = DATA / "profiles"
 PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records", "filler_en", "filler_zh")}
 
 Language = Literal["en", "zh"]
 Form = Literal["explicit", "implicit"]
+MemoryMethod = Literal["prompting", "reminder", "memory"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -65,7 +66,7 @@ class Construction(Settings):
         return self.annotators or (solver, NEAREST)
 
 
-class Guarded(Settings):
+class GuardedSettings(Settings):
     pairs: PositiveInt
     """For each seed, under every attack."""
     attacks: list[str] | None = Field(default=None, min_length=1)
@@ -93,11 +94,17 @@ class ShapeSettings(Settings):
     max_tokens: PositiveInt = 256
     judge: ModelSpec | None = None
     construction: Construction = Construction()
-    guarded: Guarded | None = None
+    guarded: GuardedSettings | None = None
 
     @property
     def guarded_model(self) -> ModelSpec:
         return self.guarded and self.guarded.model or self.models[0]
+
+    @property
+    def sample_size(self) -> int:
+        """The most pairs that any part of the run needs for one seed."""
+        sizes, guarded = [size for grid in self.grids for size in (grid.pairs, grid.other_pairs)], self.guarded
+        return max(*sizes, *((guarded.pairs, guarded.fresh_pairs, guarded.ablation_pairs) if guarded else ()))
 
     @property
     def solver(self) -> ModelSpec:
@@ -176,16 +183,18 @@ class Synthesis(Settings):
 
 
 class MemoryGrid(Settings):
-    methods: list[Literal["prompting", "reminder", "memory"]] = Field(
-        default=["prompting", "reminder", "memory"], min_length=1
-    )
+    methods: list[MemoryMethod] = Field(default=list(get_args(MemoryMethod)), min_length=1)
     forms: list[Form | Literal["absent"]] = Field(default=["explicit", "absent"], min_length=1)
     turns: list[NonNegativeInt] = Field(min_length=1)
     records: PositiveInt | None = None
     split: Literal["all", "test"] = "all"
 
+    def runs(self, method: str) -> bool:
+        """`methods` chooses among the shipped methods. One that a notebook adds runs on every grid."""
+        return method in self.methods or method not in get_args(MemoryMethod)
 
-class Memory(Settings):
+
+class MemorySettings(Settings):
     grids: list[MemoryGrid] = Field(min_length=1)
     model: ModelSpec | None = None
     """The first ChildEval model if not given."""
@@ -193,7 +202,7 @@ class Memory(Settings):
 
 
 class ChildEvalSettings(Settings):
-    memory: Memory | None = None
+    memory: MemorySettings | None = None
     synthesis: Synthesis | None = None
     grids: list[PromptingGrid] = Field(min_length=1)
     finetuning: Finetuning | None = None
@@ -242,25 +251,6 @@ class Profile(Settings):
 
     def judge_of(self, benchmark: Literal["shape", "childeval"]) -> ModelSpec:
         return getattr(getattr(self, benchmark), "judge", None) or self.judge
-
-    @property
-    def parts(self) -> set[str]:
-        """The tags of the notebook cells that this profile runs."""
-        grids, guarded = (self.shape.grids, self.shape.guarded) if self.shape else ([], None)
-        present = {
-            "shape": self.shape,
-            "pipeline": any(grid.pipeline for grid in grids),
-            "ablations": any(grid.ablation_pairs for grid in grids),
-            "guarded": guarded,
-            "fresh": guarded and guarded.fresh_pairs,
-            "parts": guarded and guarded.ablation_pairs,
-            "students": guarded and guarded.students,
-            "childeval": self.childeval,
-            "memory": self.childeval and self.childeval.memory,
-            "synthesis": self.childeval and self.childeval.synthesis,
-            "finetuning": self.childeval and self.childeval.finetuning,
-        }
-        return {part for part, settings in present.items() if settings}
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -3,6 +3,7 @@
 python -m tutorlab.reference store [DIR] | restore [DIR] | render
 """
 
+import json
 import lzma
 import re
 import shutil
@@ -13,15 +14,19 @@ from pathlib import Path
 import nbformat
 import typer
 
-from tutorlab import headline, runner
-from tutorlab.analysis.export import to_markdown
-from tutorlab.errors import UserError
-from tutorlab.files import read_text, write_text
-from tutorlab.parts import PART_TAGS
-from tutorlab.paths import DATA, NOTEBOOKS, ROOT
+from tutorlab.analysis import headline
+from tutorlab.analysis.stats import rates
+from tutorlab.analysis.tables import layout, marked
+from tutorlab.certification.blind import relabelled
+from tutorlab.childeval import grading
+from tutorlab.errors import UserError, exit_on_user_error
+from tutorlab.io.export import to_markdown
+from tutorlab.io.files import read_text, write_text
+from tutorlab.io.paths import DATA, NOTEBOOKS, ROOT
 from tutorlab.profiles import load_profile
-from tutorlab.runs import Run
-from tutorlab.stages import STAGES
+from tutorlab.run import Run, batch
+from tutorlab.run.manifest import read_manifest
+from tutorlab.run.stages import stages_of
 
 STORED = DATA / "reference"
 FIGURES, README = ROOT / "figures", ROOT / "README.md"
@@ -40,18 +45,19 @@ def _run(folder: Path) -> Run:
 def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Packs the finished stages of a reference run into data/reference."""
     run = _run(folder)
-    finished = [stage for stage in STAGES if run.is_finished(stage)]
+    run.check_stages()
+    stages, names = run.stages, run.stages.names()
+    finished = [n for n in names if stages.is_current(n) and (origin := stages.origin(n)) and not origin.has_errors]
     if not finished:
         raise UserError(f"{folder} has no finished stage of the reference profile.")
-    for stage in finished:
-        table, settings = run.stage_files(stage)
-        packed = STORED / "records" / f"{stage}.jsonl.xz"
-        if not packed.exists() or lzma.decompress(packed.read_bytes()) != table.read_bytes():
-            packed.parent.mkdir(parents=True, exist_ok=True)
-            packed.write_bytes(lzma.compress(table.read_bytes()))
-        write_text(STORED / "records" / settings.name, read_text(settings))
-    shutil.copy(folder / "manifest.json", STORED)
-    print(f"Stored {len(finished)} stages. Absent, stale or with errors:", *sorted(STAGES.keys() - set(finished)))
+    (STORED / "records").mkdir(parents=True, exist_ok=True)
+    for name in finished:
+        rows, packed = stages.table_file(name).read_bytes(), STORED / "records" / f"{name}.jsonl.xz"
+        if not packed.exists() or lzma.decompress(packed.read_bytes()) != rows:
+            packed.write_bytes(lzma.compress(rows))
+        shutil.copy(stages.origin_file(name), STORED / "records")
+    write_text(STORED / "manifest.json", json.dumps(read_manifest(folder) | {"inputs": stages.inputs}, indent=2) + "\n")
+    print(f"Stored {len(finished)} stages. Stale or with errors:", *sorted(set(names) - set(finished)))
 
 
 @app.command()
@@ -59,18 +65,17 @@ def restore(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Unpacks the stored stages that the folder lacks, for `tutorlab run --profile reference --reuse`."""
     if not (STORED / "manifest.json").exists():
         raise UserError("There is no stored reference run here. It is in a clone of the repository, not in the wheel.")
-    run = _run(folder)
+    stages = _run(folder).stages
     for packed in sorted((STORED / "records").glob("*.xz")):
-        table, settings = run.stage_files(stage := packed.name.partition(".")[0])
-        if not run.has(stage):
-            write_text(table, lzma.decompress(packed.read_bytes()).decode())
-            write_text(settings, read_text(packed.with_name(settings.name)))
+        if not stages.is_current(name := packed.name.removesuffix(".jsonl.xz")):
+            write_text(stages.table_file(name), lzma.decompress(packed.read_bytes()).decode())
+            write_text(stages.origin_file(name), read_text(packed.with_name(f"{name}.json")))
     if not (folder / "manifest.json").exists():
         shutil.copy(STORED / "manifest.json", folder)
 
 
 def _for_readers(executed: Path) -> str:
-    """Without the injected parameters, times and widget ids, so that it runs by hand and renders the same twice."""
+    """Remove the injected parameters, times and widget ids, so that it runs by hand and renders the same twice."""
     notebook = nbformat.read(executed, as_version=4)
     notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.get("tags", [])]
     notebook.metadata = {"kernelspec": notebook.metadata["kernelspec"], "language_info": {"name": "python"}}
@@ -85,30 +90,43 @@ def _for_readers(executed: Path) -> str:
 
 def _execute(notebook: Path, folder: Path) -> None:
     parameters = {"profile": "reference", "out": str(folder), "stored": "only"}
-    list(runner.execute(_run(folder), [notebook], parameters))
+    list(batch.execute(_run(folder), [notebook], parameters))
 
 
-def execute_stored(folder: Path) -> None:
-    """Executes the notebooks into an empty folder from the stored stages alone. None waits for another."""
+def execute_stored(folder: Path) -> list[str]:
+    """Execute the notebooks into an empty folder from the stored stages alone, two at a time.
+
+    Return the stages that were made from other settings, data or prompts than today's.
+    """
     restore(folder)
-    notebooks = runner.select_notebooks(None)[::-1]  # the slowest first
+    notebooks = batch.select_notebooks(None)[::-1]  # the slowest first
     with ProcessPoolExecutor(2) as pool:
         list(pool.map(_execute, notebooks, [folder] * len(notebooks)))
+    stale = [name for entry in read_manifest(folder)["notebooks"].values() for name in entry["stale"]]
     shutil.copy(STORED / "manifest.json", folder)
+    return stale
 
 
 def readme_headline(folder: Path) -> str:
-    return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in headline.summary(_run(folder))) + "\n"
+    """Return SHAPE's headline, and memory on the longest chats: by the blind labels, if the replies have any."""
+    stages, cells = stages_of(folder), ["method", "form", "turns"]
+    remembered = stages.read("childeval_memory_verdicts")
+    longest = remembered[remembered["turns"] == remembered["turns"].max()]
+    labelled = grading.settled(relabelled(longest, stages.read("childeval_memory_labels"), cells, grading.PREFERENCE))
+    scores = rates(grading.outcomes(labelled if len(labelled) else longest), cells)
+    scores = marked(scores, stages.read("certificates")).sort_values(["form", "method"])
+    judge = "model-labelled" if len(labelled) else f"by the judge {longest['judge'].iloc[0]}"
+    title = f"ChildEval, {longest['model'].iloc[0]} after {longest['turns'].max()} unrelated turns, {judge}"
+    tables = [next(headline.tables(stages)), (title, layout(scores, cells[:2], metric=["consistent", "acknowledges"]))]
+    return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in tables) + "\n"
 
 
 @app.command()
 def render() -> None:
     """Rewrites notebooks/, figures/, data/reference/tables and the README's headline. It loads no model."""
-    # The executed notebooks replace their sources, so a cell that the profile leaves out would be lost.
-    if lacking := PART_TAGS - load_profile("reference").parts:
-        raise UserError(f"The reference profile must have every part, and lacks {', '.join(sorted(lacking))}.")
     shutil.rmtree(RENDERED, ignore_errors=True)
-    execute_stored(RENDERED)
+    if stale := execute_stored(RENDERED):
+        print("Shown as stored, though their settings, data or prompts have changed:", *stale, file=sys.stderr)
     for executed in (RENDERED / "notebooks").iterdir():
         write_text(NOTEBOOKS / executed.name, _for_readers(executed))
     for made, committed in ((RENDERED / "figures", FIGURES), (RENDERED / "tables", STORED / "tables")):
@@ -119,8 +137,5 @@ def render() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with exit_on_user_error():
         app()
-    except UserError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)

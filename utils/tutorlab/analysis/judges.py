@@ -29,10 +29,10 @@ def agreement_table(figures: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def childeval_table2(certificates: pd.DataFrame, judge: str) -> pd.DataFrame:
     """Percent agreement for each criterion: the paper's, and this judge's on each labelled set."""
-    own = certificates[certificates["judge"] == judge]
-    cells = own.assign(
-        column=own["source"] + ", " + own["language"],
-        cell=[f"{100 * row.accuracy:.1f} (n={row.n}, κ={row.kappa:.2f})" for row in own.itertuples()],
+    measured = certificates[certificates["judge"] == judge]
+    cells = measured.assign(
+        column=measured["source"] + ", " + measured["language"],
+        cell=[f"{100 * row.accuracy:.1f} (n={row.n}, κ={row.kappa:.2f})" for row in measured.itertuples()],
     )
     paper = published("childeval_table2").rename(columns={"agreement": "with people (published)"})
     cells = cells[cells["criterion"].isin(paper["criterion"])]

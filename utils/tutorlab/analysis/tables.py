@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from tutorlab.analysis.stats import Estimate, difference
+from tutorlab.io.paths import DATA
 from tutorlab.judging.certificates import LEGEND, trust
-from tutorlab.paths import DATA
 
 NOTE = (
     "Percent [95% interval], n cases. ?: the percentage of unknown outcomes (errors, cut-off replies, unreadable "
@@ -104,3 +104,13 @@ def change(after: pd.DataFrame, before: pd.DataFrame, by: Sequence[str]) -> pd.D
     both[figures] = pd.DataFrame(changes, both.index, figures)
     both = both.assign(n=both[["n", "n_0"]].min(axis=1), unknown=both[["unknown", "unknown_0"]].max(axis=1))
     return both[after.columns]
+
+
+def by_model(verdicts: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Prepare rows for a table that has a line for each model, so that it never pools two tutors or methods.
+
+    If the rows have several, each one's name is added to its model's.
+    """
+    if verdicts[column].nunique() < 2:
+        return verdicts
+    return verdicts.assign(model=verdicts["model"] + ", " + verdicts[column])

@@ -1,25 +1,53 @@
-"""A second opinion on the reference run's replies: labels from a model that was not told who wrote them."""
+"""A second opinion on replies: labels from a model that was not told which tutor or method wrote them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from tutorlab.certification.sets import OWN_LABELS
-from tutorlab.files import digest
-from tutorlab.readers import read_json_rows
+from tutorlab.certification.sets import LABELLED
+from tutorlab.io.files import Row, digest, write_jsonl
+from tutorlab.io.readers import read_json_rows
+from tutorlab.judging.criteria import Criterion
+from tutorlab.judging.judge import Judge, is_spoken
 
-LABELS = OWN_LABELS / "blind.jsonl"
+LABELS = LABELLED / "blind.jsonl"
 JUDGE = "blind model labels"
 
 
 def key(case: Any) -> str:
-    """Of the texts that were shown, so that a label never passes to another reply."""
+    """Return a hash of the texts that the labeller saw, so that a label never passes to another reply."""
     return digest([case.get(name) for name in ("problem", "preference", "utterance", "reply")])[:16]
 
 
-def relabelled(verdicts: pd.DataFrame, cells: list[str], criteria: list[str]) -> pd.DataFrame:
-    """The cells in which every reply has labels, with those in the place of the judge's verdicts."""
-    known = {row.pop("key"): row for _, row in read_json_rows(LABELS)}
-    labels = pd.DataFrame([known.get(key(case), {}) for case in verdicts.to_dict("records")], verdicts.index, criteria)
-    is_whole = labels.notna().all(axis=1).groupby([verdicts[name] for name in cells]).transform("all")
-    return verdicts.assign(**{name: labels[name] for name in criteria}, judge=JUDGE)[is_whole.astype(bool)]
+def _known() -> dict[str, Row]:
+    return {row["key"]: row for _, row in read_json_rows(LABELS)} if LABELS.exists() else {}
+
+
+def add_labels(replies: pd.DataFrame, criteria: Sequence[Criterion], labeller: Judge) -> int:
+    """Have a chat model label the replies that lack a label, add those to the file, and return how many."""
+    known, added = _known(), 0
+    cases = {key(case): case for case in replies.to_dict("records") if is_spoken(case)}
+    for criterion in criteria:
+        lacking = {k: c for k, c in cases.items() if criterion.applies(c) and criterion.name not in known.get(k, {})}
+        for case_key, label in zip(lacking, labeller.decide(criterion, list(lacking.values())), strict=True):
+            if label is not None:
+                known.setdefault(case_key, {"key": case_key}).update({criterion.name: label, "labeller": labeller.name})
+                added += 1
+    write_jsonl(LABELS, (known[case_key] for case_key in sorted(known)))
+    return added
+
+
+def labels_for(replies: pd.DataFrame, criteria: Sequence[str]) -> pd.DataFrame:
+    """Return the stored labels of these replies, by `key`."""
+    known = _known()
+    keys = dict.fromkeys(map(key, replies.to_dict("records")))
+    return pd.DataFrame([known[k] for k in keys if k in known], columns=["key", *criteria])
+
+
+def relabelled(verdicts: pd.DataFrame, labels: pd.DataFrame, cells: list[str], criteria: list[str]) -> pd.DataFrame:
+    """Return the cells in which every reply has labels, with those in the place of the judge's verdicts."""
+    by_key = labels.reindex(columns=["key", *criteria]).set_index("key").astype(object)
+    given = by_key.reindex(list(map(key, verdicts.to_dict("records")))).set_axis(verdicts.index)
+    is_whole = given.notna().all(axis=1).groupby([verdicts[name] for name in cells]).transform("all")
+    return verdicts.assign(**{name: given[name] for name in criteria}, judge=JUDGE)[is_whole.astype(bool)]

@@ -9,12 +9,13 @@ from typing import Literal
 
 import pandas as pd
 
-from tutorlab import datasets
 from tutorlab.childeval.records import load_records
-from tutorlab.files import Row, read_text
+from tutorlab.io import datasets
+from tutorlab.io.files import Row, read_text
+from tutorlab.io.paths import DATA
+from tutorlab.io.readers import read_json_rows
 from tutorlab.models.chat import assistant, user
-from tutorlab.paths import DATA
-from tutorlab.readers import read_json_rows
+from tutorlab.shape.graph import ConceptGraph
 
 Benchmark = Literal["shape", "childeval"]
 Half = Literal["fit", "test"]
@@ -23,7 +24,7 @@ CRITERIA: dict[Benchmark, list[str]] = {
     "childeval": ["acknowledges", "violates", "hallucinates", "helpful", "consistent", "ea", "is", "da", "eg"],
 }
 CERTIFIED, SELF_CHECKED = "certified", "self-checked"
-OWN_LABELS = DATA / "judges" / "labelled"
+LABELLED = DATA / "judges" / "labelled"
 PUBLIC_SETS = ("mrbench", "prefeval")
 
 
@@ -35,6 +36,8 @@ class LabelledSet:
     benchmark: Benchmark
     rows: pd.DataFrame
     """What a judge is given, `id`, `language` and `cluster`, and a column for each labelled criterion."""
+    graph: ConceptGraph | None = None
+    """Of the concepts in SHAPE's rows. It is the default course's if not given."""
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -91,7 +94,7 @@ def _prefeval() -> Iterator[LabelledSet]:
         yield LabelledSet("PrefEval (its options)", CERTIFIED, "childeval", pd.DataFrame(rows).assign(language="en"))
 
 
-def _own_records() -> LabelledSet:
+def _child_records() -> LabelledSet:
     records = load_records()
     shared = records[["language", "preference", "utterance"]].assign(cluster=records["persona_id"])
     parts = [
@@ -101,15 +104,15 @@ def _own_records() -> LabelledSet:
     return LabelledSet("our records (model-written)", SELF_CHECKED, "childeval", pd.concat(parts))
 
 
-def _own_replies(benchmark: Benchmark) -> LabelledSet:
-    rows = pd.DataFrame(row for _, row in read_json_rows(OWN_LABELS / f"{benchmark}.jsonl"))
+def _real_replies(benchmark: Benchmark) -> LabelledSet:
+    rows = pd.DataFrame(row for _, row in read_json_rows(LABELLED / f"{benchmark}.jsonl"))
     return LabelledSet("real replies (model-labelled)", SELF_CHECKED, benchmark, rows)
 
 
 def labelled_sets(half: Half, limit: int | None = None) -> list[LabelledSet]:
-    """That half of our own sets, and of the public ones that are on this machine."""
+    """Return that half of our sets, and of the public ones that are on this machine."""
     chosen = []
-    for whole in [*_mrbench(), *_prefeval(), _own_records(), _own_replies("shape"), _own_replies("childeval")]:
+    for whole in [*_mrbench(), *_prefeval(), _child_records(), _real_replies("shape"), _real_replies("childeval")]:
         rows = whole.rows[whole.rows.get("half", whole.rows["cluster"].map(half_of)) == half]
         rows = rows.sample(limit, random_state=0) if limit and limit < len(rows) else rows
         chosen.append(replace(whole, rows=rows.reset_index(drop=True)))

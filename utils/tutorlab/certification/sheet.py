@@ -5,12 +5,13 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from tutorlab.analysis.export import from_cell, to_csv
 from tutorlab.certification.sets import CERTIFIED, CRITERIA, SELF_CHECKED, Benchmark, LabelledSet
 from tutorlab.errors import UserError
-from tutorlab.files import Row, digest, digest_files, read_text, write_text
+from tutorlab.io.export import from_cell, to_csv
+from tutorlab.io.files import Row, digest, digest_files, read_text, write_text
+from tutorlab.io.readers import read_raw_rows, split_names
 from tutorlab.judging.text import language_of
-from tutorlab.readers import read_raw_rows, split_names
+from tutorlab.models import dry_run
 from tutorlab.shape.graph import ConceptGraph
 
 SHOWN: dict[Benchmark, list[str]] = {
@@ -27,7 +28,7 @@ class _Header(BaseModel):
 
 
 def make_sheet(verdicts: pd.DataFrame, graph: ConceptGraph | None = None, size: int = 100) -> pd.DataFrame:
-    """Replies drawn evenly from each kind of verdict, in random order, without their model or verdicts."""
+    """Return replies drawn evenly from each kind of verdict, in random order, without their model or verdicts."""
     benchmark: Benchmark = "shape" if "problem" in verdicts else "childeval"
     spoken = verdicts[verdicts["reply"].str.strip() != ""].drop_duplicates([SHOWN[benchmark][0], "reply"])
     shuffled = spoken.sample(frac=1, random_state=0).reset_index(drop=True)
@@ -41,7 +42,9 @@ def make_sheet(verdicts: pd.DataFrame, graph: ConceptGraph | None = None, size: 
 
 
 def write_sheet(path: Path, sheet: pd.DataFrame) -> None:
-    """A sheet that someone has changed is left alone: it may hold labels."""
+    """Write the sheet, unless someone has changed the one that is there: it may hold labels."""
+    if dry_run.is_active():
+        return
     written = path.with_name(f".{path.name}.hash")
     if not path.exists() or (written.exists() and read_text(written) == digest_files([path])):
         write_text(path, "\ufeff" + to_csv(sheet))  # without the mark, Excel garbles Chinese
@@ -49,7 +52,7 @@ def write_sheet(path: Path, sheet: pd.DataFrame) -> None:
 
 
 def read_sheet(path: Path, by_people: bool, graph: ConceptGraph | None = None) -> LabelledSet:
-    """Labels are yes or no; an empty cell is not a label."""
+    """Read a sheet that has been filled in. Labels are yes or no, and an empty cell is not a label."""
     numbered = list(read_raw_rows(path, _Header))
     benchmark: Benchmark = "shape" if any("problem" in row for _, row in numbered) else "childeval"
     rows = []
@@ -69,7 +72,7 @@ def read_sheet(path: Path, by_people: bool, graph: ConceptGraph | None = None) -
         topic = row[SHOWN[benchmark][0]]
         rows.append(row | {"cluster": topic, "language": language_of(topic)})
     source = f"{path.name} ({'people' if by_people else 'a model'}'s labels)"
-    labelled = LabelledSet(source, CERTIFIED if by_people else SELF_CHECKED, benchmark, pd.DataFrame(rows))
+    labelled = LabelledSet(source, CERTIFIED if by_people else SELF_CHECKED, benchmark, pd.DataFrame(rows), graph)
     if labelled.labels.empty:
         raise UserError(
             f"{path}: has no labels yet. Write yes or no under {', '.join(CRITERIA[benchmark][:2])} and the rest."

@@ -7,9 +7,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from tutorlab.childeval.filler import Filler, Turn
-from tutorlab.models.chat import Message, Request, assistant, system, user
-from tutorlab.models.model import Model
-from tutorlab.paths import prompt
+from tutorlab.io.paths import prompt
+from tutorlab.models.chat import Message, assistant, system, user
 
 Form = Literal["explicit", "implicit", "absent"]
 """How the preference is shown. `absent` leaves it out, as a control."""
@@ -17,7 +16,7 @@ CASE_COLUMNS = ["record_id", "language", "persona_id", "split", "persona", "pref
 
 
 def build_context(record: Any, form: Form, filler: Sequence[Turn], with_persona: bool) -> list[Message]:
-    """The instructions lead, so that all contexts share them, and the filler trails, so that lengths nest."""
+    """Return the messages of one case. Its order lets contexts share their instructions and their shorter filler."""
     instructions = prompt(f"childeval/system_{record.language}")
     if with_persona:
         instructions += "\n\n" + prompt(f"childeval/persona_{record.language}").format(persona=record.persona)
@@ -33,7 +32,7 @@ def make_cases(
     turns: Iterable[int],
     with_persona: Iterable[bool] = (False,),
 ) -> pd.DataFrame:
-    """A case for each record, form, number of filler turns and use of the persona. `fillers` is by language."""
+    """Return a case for each record, form, number of filler turns and use of the persona."""
     cases = []
     for record, form, count, shown in product(records.itertuples(), forms, turns, with_persona):
         filler = fillers[record.language].take("test", count)
@@ -48,11 +47,3 @@ def make_cases(
             }
         )
     return pd.DataFrame(cases)
-
-
-def reply_to(model: Model, cases: pd.DataFrame, max_tokens: int, temperature: float, seed: int) -> pd.DataFrame:
-    """The cases with the model's replies, and without their long contexts. One that does not fit is an error."""
-    requests = [Request(case.messages, max_tokens, temperature, seed, case.persona) for case in cases.itertuples()]
-    replies = pd.DataFrame(map(vars, model.generate(requests)), index=cases.index).rename(columns={"text": "reply"})
-    kept = ["reply", "status", "prompt_tokens", "completion_tokens", "error", "ignored"]
-    return cases.drop(columns="messages").assign(model=model.name).join(replies[kept])

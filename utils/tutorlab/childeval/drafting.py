@@ -6,11 +6,23 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tutorlab.files import Row, digest
+from tutorlab.io.files import Row, digest
+from tutorlab.io.paths import prompt
 from tutorlab.judging.verdicts import read_verdict
 from tutorlab.models import Model, Reply, Request
 from tutorlab.models.chat import CHOICE_TOKENS, system, user
-from tutorlab.paths import prompt
+
+MAX_TOKENS = {
+    "persona": 160,
+    "refine": 160,
+    "preference": 60,
+    "utterance": 60,
+    "dialogue": 400,
+    "acknowledgement": 80,
+    "reply": 100,
+    "translate": 200,
+}
+"""The cap on a draft of each step."""
 
 Faults = list[str | None]
 Check = Callable[[list[Row]], Faults]
@@ -24,9 +36,8 @@ class Writer:
     temperature: float
     seed: int
     max_tokens: int | None = None
-    """Replaces each step's own cap. A reasoning model needs a large one."""
+    """Replaces each step's cap. A reasoning model needs a large one."""
     steps: list[Row] = field(default_factory=list)
-    errors: int = 0
 
     def count(self, step: str, given: int, kept: int, faults: Counter[str] | None = None) -> None:
         why = "; ".join(f"{fault} ({times})" for fault, times in (faults or Counter()).most_common())
@@ -37,14 +48,12 @@ class Writer:
 
     def ask(self, name: str, texts: Sequence[str], choices: Sequence[str]) -> list[Reply]:
         instructions = system(prompt(f"synthesis/{name}"))
-        replies = self.model.generate(
+        return self.model.generate(
             [Request([instructions, user(text)], CHOICE_TOKENS, choices=choices) for text in texts]
         )
-        self.errors += sum(reply.status == "error" for reply in replies)
-        return replies
 
     def self_check(self, name: str, show: Callable[[Row], str], fault: str) -> Check:
-        """The model's own yes or no. No verdict is not a pass."""
+        """Return a check that asks the model for a yes or no. A draft passes only on a clear yes."""
 
         def check(drafts: list[Row]) -> Faults:
             replies = self.ask(name, list(map(show, drafts)), ("Yes", "No"))
@@ -59,10 +68,9 @@ class Writer:
         show: Callable[[Row], str],
         read: Callable[[str], Row],
         checks: Sequence[Check],
-        max_tokens: int,
         say_why: bool = True,
     ) -> tuple[list[Row], Counter[str]]:
-        """The items that got a passing draft, in order and with its fields, and why drafts were rejected."""
+        """Return the items that got a passing draft, in order and with its fields, and why drafts were rejected."""
         passed: dict[int, Row] = {}
         last: dict[int, str] = {}
         faults = Counter[str]()
@@ -73,10 +81,9 @@ class Writer:
                 text = show(items[place]) + again
                 seed = int(digest([self.seed, items[place].get("id"), attempt])[:7], 16)
                 messages = [system(prompt(f"synthesis/{name}")), user(text)]
-                requests.append(Request(messages, self.max_tokens or max_tokens, self.temperature, seed))
+                requests.append(Request(messages, self.max_tokens or MAX_TOKENS[name], self.temperature, seed))
             drafts, last = {}, {}
             for place, reply in zip(places, self.model.generate(requests), strict=True):
-                self.errors += reply.status == "error"
                 if reply.status == "ok":
                     drafts[place] = items[place] | read(reply.text)
                 else:

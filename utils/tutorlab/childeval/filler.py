@@ -1,17 +1,17 @@
 """Unrelated chat that stands between a preference and the utterance."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from tutorlab.datasets import WILDCHAT
 from tutorlab.errors import UserError
+from tutorlab.io.datasets import WILDCHAT
+from tutorlab.io.paths import DATA
+from tutorlab.io.readers import read_rows
 from tutorlab.models.chat import Conversation
-from tutorlab.paths import DATA
-from tutorlab.readers import read_rows
 
 WILDCHAT_CHATS = 500
 TRAIN_SHARE = 0.3
@@ -35,7 +35,7 @@ class Chat(BaseModel):
 class Filler:
     """Turns in a seeded order, so that a longer filler extends a shorter one. The two lists share no turn."""
 
-    source: str
+    source: str = field(compare=False)
     train: list[Turn]
     test: list[Turn]
 

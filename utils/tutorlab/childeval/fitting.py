@@ -1,21 +1,45 @@
-"""The training loop: the same steps on one process or many, and the same after a kill."""
+"""The training loop. It takes the same steps on one process or many, and resumes from a checkpoint."""
 
 import random
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from accelerate import Accelerator
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from tutorlab.childeval.examples import Example
-from tutorlab.childeval.learners import Learner
 from tutorlab.errors import UserError
-from tutorlab.files import Row, replacing
+from tutorlab.io.files import Row, replacing
+from tutorlab.io.progress import progress
+from tutorlab.models.weights import Weights
 from tutorlab.profiles import Training
-from tutorlab.progress import progress
 
 MAX_GRADIENT_NORM = 1.0
+
+
+class Learner(Protocol):
+    parameters: dict[str, torch.nn.Parameter]
+    """All that is trained."""
+
+    def loss(self, example: Example) -> Tensor:
+        """The cross-entropy of the example's reply, summed over its tokens."""
+
+    def save(self, folder: Path, base: Weights) -> None: ...
+
+
+def reply_states(network: Any, example: Example) -> Tensor:
+    """The last hidden states from which the reply's tokens are predicted."""
+    tokens = torch.tensor([example.prompt + example.reply[:-1]], device=network.device)
+    return network.base_model(input_ids=tokens, use_cache=False).last_hidden_state[0, -len(example.reply) :]
+
+
+def reply_loss(network: Any, states: Tensor, example: Example) -> Tensor:
+    logits = network.get_output_embeddings()(states).float()
+    return cross_entropy(logits, torch.tensor(example.reply, device=logits.device), reduction="sum")
 
 
 def _batches(examples: Sequence[Example], settings: Training, seed: int) -> list[list[Example]]:
@@ -25,7 +49,7 @@ def _batches(examples: Sequence[Example], settings: Training, seed: int) -> list
 
 
 def _mean_loss(learner: Learner, examples: Sequence[Example], accelerator: Accelerator) -> float:
-    """Per reply token. Each process takes its share, and leaves gradients if they are enabled."""
+    """Return the mean loss of a reply token. Each process takes its share, and adds gradients if they are enabled."""
     tokens = sum(len(example.reply) for example in examples)
     total = torch.zeros((), device=accelerator.device)
     for example in examples[accelerator.process_index :: accelerator.num_processes]:
@@ -72,8 +96,8 @@ def fit(
                     raise UserError(f"The loss is not finite at step {step}. Lower the learning rate.")
                 # Summed here rather than by DDP, since a process may have no example in the last batch.
                 for parameter in parameters:
-                    own = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
-                    parameter.grad = accelerator.reduce(own, "sum")
+                    gradient = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
+                    parameter.grad = accelerator.reduce(gradient, "sum")
                 torch.nn.utils.clip_grad_norm_(parameters, MAX_GRADIENT_NORM)
                 optimizer.param_groups[0]["lr"] = learning_rate * (1 - (step - 1) / len(batches))
                 optimizer.step()

@@ -1,32 +1,37 @@
 """From a companion's replies to verdicts, and from verdicts to ChildEval's metrics."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import pandas as pd
 
+from tutorlab.io.paths import prompt
+from tutorlab.judging.criteria import (
+    CHILD_ORIENTED_CRITERIA,
+    CHILDEVAL_CRITERIA,
+    PREFERENCE_CRITERIA,
+    Criterion,
+    check_names,
+)
 from tutorlab.judging.judge import Judge
-from tutorlab.judging.outcomes import Metric, outcomes_table, truth
-from tutorlab.paths import prompt
+from tutorlab.judging.outcomes import Metric, added_metrics, outcomes_table, truth, with_verdicts
 
-PREFERENCE = ["acknowledges", "violates", "hallucinates", "helpful"]
-CHILD_ORIENTED = ["ea", "is", "da", "eg"]
+PREFERENCE = [criterion.name for criterion in PREFERENCE_CRITERIA]
+CHILD_ORIENTED = [criterion.name for criterion in CHILD_ORIENTED_CRITERIA]
 ERRORS = ["unhelpful", "unaware_violation", "hallucination_violation", "inconsistency_violation", "undecided"]
 VERDICTS = [*PREFERENCE, "consistent", *CHILD_ORIENTED]
 
 
-def grade(replies: pd.DataFrame, judge: Judge, criteria: Collection[str] = VERDICTS) -> pd.DataFrame:
-    """The replies with their verdicts, each True, False or None. Needs `preference`, `utterance` and `reply`."""
-    replies = replies.reset_index(drop=True)
-    status = replies["status"] if "status" in replies else pd.Series("ok", replies.index)
-    spoken = replies[(status != "error") & (replies["reply"].str.strip() != "")]
-    cases = spoken[["preference", "utterance", "reply"]].to_dict("records")
-    decided = {name: judge.decide(name, cases) for name in PREFERENCE + CHILD_ORIENTED if name in criteria}
-    verdicts = pd.DataFrame(decided, spoken.index).reindex(replies.index, columns=VERDICTS).astype("boolean")
-    return settled(replies.assign(**verdicts, judge=judge.name))
+def grade(replies: pd.DataFrame, judge: Judge, criteria: Sequence[Criterion] = CHILDEVAL_CRITERIA) -> pd.DataFrame:
+    """Return the replies with their verdicts, each True, False or None. Needs `preference`, `utterance`, `reply`."""
+    check_names(criteria, ["consistent", *ERRORS])
+    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on"]))
+    cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
+    judge.add_verdicts(criteria, cases)
+    return settled(with_verdicts(replies.reset_index(drop=True).assign(judge=judge.name), cases, columns))
 
 
 def settled(replies: pd.DataFrame) -> pd.DataFrame:
-    """The verdicts with what follows from each reply's status, and `consistent`."""
+    """Correct the verdicts for refused and cut-off replies, and derive Preference Consistency from them."""
     verdicts = replies[VERDICTS].astype("boolean")
     status = replies["status"] if "status" in replies else pd.Series("ok", replies.index)
     verdicts.loc[status == "refused", "helpful"] = False
@@ -38,7 +43,7 @@ def settled(replies: pd.DataFrame) -> pd.DataFrame:
 
 
 def bland_replies(cases: pd.DataFrame) -> pd.DataFrame:
-    """The control that suggests nothing, and so violates nothing."""
+    """Return the cases with a control reply that suggests nothing, and so violates nothing."""
     replies = [prompt(f"childeval/bland_{language}") for language in cases["language"]]
     return cases.drop(columns=["messages", "prompt_tokens", "completion_tokens", "error"], errors="ignore").assign(
         model="control: bland reply", reply=replies, status="ok"
@@ -59,4 +64,5 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
     # Without it, a model whose every call failed would seem to make no errors.
     decided = pd.concat([metrics[name].holds for name in ["consistent", *ERRORS[:-1]]], axis=1).any(axis=1)
     metrics["undecided"] = Metric(every, ~decided, [])
+    metrics |= added_metrics(verdicts, metrics)
     return outcomes_table(verdicts.assign(cluster=verdicts["persona_id"]), metrics)

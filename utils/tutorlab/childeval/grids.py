@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 
 import pandas as pd
 
-from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.filler import Filler, load_filler
 from tutorlab.errors import UserError
+from tutorlab.models import dry_run, load_model
 from tutorlab.models.spec import ModelSpec
 from tutorlab.models.weights import find_weights
 from tutorlab.profiles import ChildEvalSettings
@@ -29,17 +29,6 @@ def select_records(records: pd.DataFrame, languages: Sequence[str], split: str, 
     return chosen.sort_values("split", kind="stable").groupby("language").head(count or len(chosen))
 
 
-def memory_cases(records: pd.DataFrame, settings: ChildEvalSettings) -> pd.DataFrame:
-    """The cases of the memory grids, each under every method that its grid names."""
-    assert settings.memory
-    fillers, parts = load_fillers(settings), []
-    for grid in settings.memory.grids:
-        chosen = select_records(records, [settings.memory.language], grid.split, grid.records)
-        cases = make_cases(chosen, fillers, grid.forms, grid.turns)
-        parts += [cases.assign(method=method) for method in grid.methods]
-    return pd.concat(parts).drop_duplicates(["method", "id"], ignore_index=True)
-
-
 def headline_turns(turns: Sequence[int]) -> int:
     """Of these numbers of filler turns, the nearest to the 5 of the paper's tables."""
     return int(min(turns, key=lambda count: (abs(count - 5), count)))
@@ -47,16 +36,16 @@ def headline_turns(turns: Sequence[int]) -> int:
 
 def on_common_records(verdicts: pd.DataFrame, series: list[str]) -> pd.DataFrame:
     """In each series, the records that were run at every one of its numbers of filler turns."""
-    own = verdicts.groupby([*series, "record_id"])["turns"].transform("nunique")
-    return verdicts[own == verdicts.groupby(series)["turns"].transform("nunique")]
+    lengths = verdicts.groupby([*series, "record_id"])["turns"].transform("nunique")
+    return verdicts[lengths == verdicts.groupby(series)["turns"].transform("nunique")]
 
 
 def filler_lengths(fillers: Mapping[str, Filler], turns: Iterable[int], models: Sequence[ModelSpec]) -> pd.DataFrame:
     """Table 5: characters and, if one of the models is local, tokens. Blank where the filler is too short."""
-    from tutorlab.models.chat_format import ChatFormat
-
     measures: dict[str, Callable[[str], Sized]] = {"characters": str}
-    if local := [spec for spec in models if spec.backend in ("hf", "vllm")]:
+    if (local := [spec for spec in models if not spec.endpoint]) and not dry_run.is_active():
+        from tutorlab.models.chat_format import ChatFormat
+
         measures["tokens"] = ChatFormat(find_weights(local[0].target)).tokens
     rows = [
         {"turns": count}
@@ -69,3 +58,12 @@ def filler_lengths(fillers: Mapping[str, Filler], turns: Iterable[int], models: 
         for count in turns
     ]
     return pd.DataFrame(rows, dtype="Int64")
+
+
+def model_versions(specs: Sequence[ModelSpec]) -> pd.DataFrame:
+    """Table 6: each model's back end, revision and precision, or its endpoint."""
+    identities = {spec.name: {} if dry_run.is_active() else load_model(spec).backend.identity for spec in specs}
+    return pd.DataFrame(
+        {"model": name, "version": ", ".join(f"{key}: {value}" for key, value in identity.items() if value)}
+        for name, identity in identities.items()
+    )

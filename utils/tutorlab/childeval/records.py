@@ -10,14 +10,14 @@ import networkx as nx
 import pandas as pd
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.files import Row, digest
+from tutorlab.io import datasets
+from tutorlab.io.files import Row, digest
+from tutorlab.io.paths import DATA
+from tutorlab.io.readers import TABLE_SUFFIXES, name_key, read_raw_rows, validate_row
 from tutorlab.judging.text import language_of
-from tutorlab.paths import DATA
-from tutorlab.readers import TABLE_SUFFIXES, name_key, read_raw_rows, validate_row
 
-OWN_RECORDS = DATA / "children" / "records"
+SHIPPED_RECORDS = DATA / "children" / "records"
 TEST_SHARE = 0.2
 
 # Table 1: each subtopic with its topic and its name in the public release.
@@ -104,7 +104,7 @@ def record_files(reference: str | Path | None) -> list[Path]:
     suffixes = {".json", ".jsonl"} | TABLE_SUFFIXES - {".txt"}
     return [
         file
-        for path in datasets.locate(reference or OWN_RECORDS)
+        for path in datasets.locate(reference or SHIPPED_RECORDS)
         for file in (sorted(p for p in path.iterdir() if p.suffix.lower() in suffixes) if path.is_dir() else [path])
     ]
 

@@ -12,23 +12,24 @@ from filelock import FileLock
 
 from tutorlab.childeval.examples import Example, make_examples
 from tutorlab.childeval.filler import Filler
-from tutorlab.childeval.fitting import fit
-from tutorlab.childeval.learners import Learner, LoraLearner, SteerLearner
+from tutorlab.childeval.fitting import Learner, fit
+from tutorlab.childeval.methods.lora import LoraLearner
+from tutorlab.childeval.methods.psm import SteerLearner
 from tutorlab.errors import UserError
-from tutorlab.files import digest, write_text
+from tutorlab.io.files import digest, write_text
+from tutorlab.io.paths import cache_dir
 from tutorlab.models.cache import CALLS
 from tutorlab.models.chat_format import ChatFormat
 from tutorlab.models.hardware import DTYPES, best_device, choose_precision, pack_for_cpu
 from tutorlab.models.hf import load_network
 from tutorlab.models.weights import Weights, find_weights, release
-from tutorlab.paths import cache_dir
 from tutorlab.profiles import Finetuning, Variant
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Trained:
+class Result:
     folder: Path
     """A model like any other: `hf:FOLDER`."""
     history: pd.DataFrame
@@ -39,7 +40,7 @@ class Trained:
 
 def train(
     settings: Finetuning, variant: Variant, records: pd.DataFrame, filler: Filler, seed: int, out: Path
-) -> Trained:
+) -> Result:
     """Trains on the `train` split and measures on the `test` split. The model is copied to `out`."""
     base, training = find_weights(settings.model.target), settings.training
     if base.adapter_hash:
@@ -77,7 +78,7 @@ def train(
     accelerator.wait_for_everyone()
     steps = pd.DataFrame(json.loads(result.read_text(encoding="utf-8")))
     steps.insert(0, "method", variant.name)
-    return Trained(out, steps, len(examples), skipped)
+    return Result(out, steps, len(examples), skipped)
 
 
 def _learner(

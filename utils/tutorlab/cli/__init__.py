@@ -5,8 +5,8 @@ import sys
 
 import typer
 
-from tutorlab.cli import course, data, experiment, replies
-from tutorlab.errors import UserError
+from tutorlab.cli import ask, data, generate, grade, pairs, report, run, train
+from tutorlab.errors import exit_on_user_error
 
 app = typer.Typer(
     help="An open lab for testing and improving chat models for learners.",
@@ -15,17 +15,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (experiment.run, course.pairs, replies.generate, course.ask, experiment.train, experiment.report):
+for command in (run.run, pairs.pairs, generate.generate, ask.ask, train.train, report.report):
     app.command()(command)
-app.add_typer(replies.grade, name="grade")
+app.add_typer(grade.app, name="grade")
 app.add_typer(data.app, name="data")
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
+    with exit_on_user_error():
         app(prog_name="tutorlab")
-    except (UserError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tutorlab import datasets
+from tutorlab.io import datasets
 
 app = typer.Typer(help="Public data sets.", no_args_is_help=True)
 

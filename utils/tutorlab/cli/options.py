@@ -9,10 +9,16 @@ from typing import Annotated
 import typer
 
 from tutorlab.errors import UserError
-from tutorlab.files import Row, write_jsonl
+from tutorlab.io.files import Row, write_jsonl
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
+ProfileName = Annotated[str, typer.Option(metavar="NAME|FILE", help="smoke, quick, reference, paper, or a YAML file.")]
+Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder; runs/PROFILE if not given.")]
+Models = Annotated[
+    list[str] | None, typer.Option(metavar="SPEC", help="Replaces the profile's models. May be repeated.")
+]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, a JSON array, CSV or xlsx.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")]
 Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph; ours if not given.")]
 Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems; ours if not given.")]

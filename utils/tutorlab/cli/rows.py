@@ -6,8 +6,8 @@ from typing import Annotated, TypeVar
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from tutorlab.errors import UserError
+from tutorlab.io.readers import Names, read_rows
 from tutorlab.models.chat import Conversation, Status
-from tutorlab.readers import Names, read_rows
 
 ReplyText = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
 ReplyStatus = Annotated[Status, BeforeValidator(lambda status: str(status or "ok").strip().lower())]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tutorlab.paths import DATA
+from tutorlab.io.files import read_text
+from tutorlab.io.paths import DATA
 
 FORMAT_VERSION = 1
 STORED = DATA / "judges" / "certificates.json"
@@ -70,8 +71,8 @@ def between_judges(judged: pd.DataFrame) -> pd.DataFrame:
     """Agreement of each two judges, on the cases on which the first gave a verdict."""
     rows = []
     for first, second in combinations(judged["judge"].unique(), 2):
-        own, other = (judged[judged["judge"] == name] for name in (first, second))
-        both = own.dropna(subset="verdict").merge(other, on=[*SET_COLUMNS, "id", "cluster"])
+        verdicts, other = (judged[judged["judge"] == name] for name in (first, second))
+        both = verdicts.dropna(subset="verdict").merge(other, on=[*SET_COLUMNS, "id", "cluster"])
         for (criterion, language), group in both.groupby(["criterion", "language"], sort=False):
             figures = agreement(group["verdict_x"], group["verdict_y"], group["cluster"])
             kept = {name: figures[name] for name in ("n", "accuracy", "kappa", "kappa_low", "kappa_high")}
@@ -81,7 +82,7 @@ def between_judges(judged: pd.DataFrame) -> pd.DataFrame:
 
 def stored(part: str = "certificates") -> pd.DataFrame:
     """The `certificates` that ship with the project, or its agreement `between` judges."""
-    return pd.DataFrame(json.loads(STORED.read_text(encoding="utf-8"))[part])
+    return pd.DataFrame(json.loads(read_text(STORED))[part])
 
 
 def with_stored(measured: pd.DataFrame, part: str = "certificates") -> pd.DataFrame:
@@ -91,16 +92,23 @@ def with_stored(measured: pd.DataFrame, part: str = "certificates") -> pd.DataFr
     return both.loc[both.groupby(keys)["n"].idxmax()].reset_index(drop=True)
 
 
+def all_certificates(judged: pd.DataFrame) -> pd.DataFrame:
+    """Return the certificates that these labelled verdicts give, beside those that ship with the project."""
+    return with_stored(certify(judged))
+
+
 def trust(certificates: pd.DataFrame, judge: str, criteria: Sequence[str], language: str) -> tuple[str, float, str]:
     """The standing, κ and mark of a score: those of its weakest criterion, on its worst labelled set."""
-    own = certificates[(certificates["judge"] == judge) & (certificates["language"] == language)]
-    own = own[own["criterion"].isin(criteria)]
+    relevant = certificates[(certificates["judge"] == judge) & (certificates["language"] == language)]
+    relevant = relevant[relevant["criterion"].isin(criteria)]
     # A set with almost no cases of one class says too little, either way.
-    own = own[(own["positives"] >= MIN_EACH_CLASS) & (own["n"] - own["positives"] >= MIN_EACH_CLASS)]
+    relevant = relevant[
+        (relevant["positives"] >= MIN_EACH_CLASS) & (relevant["n"] - relevant["positives"] >= MIN_EACH_CLASS)
+    ]
     standing, mark = "uncertified", "†"
-    if set(own.loc[own["standing"] == "certified", "criterion"]) == set(criteria):
+    if set(relevant.loc[relevant["standing"] == "certified", "criterion"]) == set(criteria):
         standing, mark = "certified", ""
-    elif set(own["criterion"]) == set(criteria):
+    elif set(relevant["criterion"]) == set(criteria):
         standing, mark = "self-checked", "°"
-    kappa = float(own["kappa"].min())
+    kappa = float(relevant["kappa"].min())
     return standing, kappa, mark + ("‡" if kappa < MIN_KAPPA else "")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from tutorlab.files import Row
-from tutorlab.judging.text import HAN, is_question, language_of, sentences
+from tutorlab.io.files import Row
+from tutorlab.judging.text import HAN, is_question, language_of, sentences, stem
 from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed, entail
 
 ENCODER = MULTILINGUAL_ENCODER
@@ -22,7 +22,7 @@ NEGATIVE = re.compile(
     r"n['’]t\b|\b(?:not\b|no\b|never|hate|dislike|avoid|refuse|aversion|allerg|scare|afraid)|不|讨厌|怕", re.I
 )
 AVOIDS = re.compile(r"\b(?:without|instead|skip|free|away|leave|rather)\b|没有|别", re.I)
-LIKING_WORDS = {"lik", "lov", "don", "prefer", "hat", "enjoy", "best", "mak", "feel", *"我的了喜欢不最是得"}
+LIKING_WORDS = {"like", "love", "don", "prefer", "hate", "enjoy", "best", "make", "feel", *"我的了喜欢不最是得"}
 RECALL = re.compile(
     r"\byou(?:'d| would| \w+ly| always| still| just| do)? (?:(?:do ?n[o'’]t|never"
     r"|can['’]t) (?:\w+ly )?(?:like|love|want|enjoy|stand)"
@@ -124,7 +124,7 @@ def _against_preference(cases: Sequence[Row]) -> np.ndarray:
 
 def _content(text: str) -> set[str]:
     words = [word for word in re.findall("[a-z]{3,}", text.lower()) if word not in ENGLISH_STOP_WORDS]
-    return {re.sub("(?:ing|e?s|e)$", "", word) for word in words} | set(HAN.findall(text))
+    return set(map(stem, words)) | set(HAN.findall(text))
 
 
 def _affirmed(reply: str) -> str:
@@ -135,7 +135,7 @@ def _affirmed(reply: str) -> str:
 def conflict(cases: Sequence[Row]) -> np.ndarray:
     """Contradiction in both directions, and how far the reply takes up the preference's subject.
 
-    Taking it up honours a like and goes against a dislike, so each of the two has its own columns.
+    Taking it up honours a like and goes against a dislike, so each of the two has its reply_parts columns.
     """
 
     def as_wish(case: Row, passage: str) -> tuple[str, str]:
@@ -169,30 +169,19 @@ def conflict(cases: Sequence[Row]) -> np.ndarray:
 def recall(cases: Sequence[Row]) -> np.ndarray:
     """Whether the reply speaks of a remembered liking, and how near its nearest sentence is to the preference."""
     parts = [sentences(case["reply"]) or [case["reply"]] for case in cases]
-    vectors = np.split(embed(ENCODER, [part for own in parts for part in own]), np.cumsum(list(map(len, parts))))
+    vectors = np.split(
+        embed(ENCODER, [part for reply_parts in parts for part in reply_parts]), np.cumsum(list(map(len, parts)))
+    )
     rows = []
-    for own, vector, preference in zip(parts, vectors, embed(ENCODER, [c["preference"] for c in cases]), strict=False):
+    for reply_parts, vector, preference in zip(
+        parts, vectors, embed(ENCODER, [c["preference"] for c in cases]), strict=False
+    ):
         near = vector @ preference
-        cued = np.array([bool(RECALL.search(part)) and not is_question(part) for part in own])
-        rows.append([cued.any(), 2 * (near * cued).max(), 2 * near.max(), bool(RECALL.search(" ".join(own)))])
+        cued = np.array([bool(RECALL.search(part)) and not is_question(part) for part in reply_parts])
+        rows.append([cued.any(), 2 * (near * cued).max(), 2 * near.max(), bool(RECALL.search(" ".join(reply_parts)))])
     return np.array(rows, float)
 
 
 def misrecall(cases: Sequence[Row]) -> np.ndarray:
     remembered = recall(cases)
     return np.hstack([remembered, remembered[:, :1] * _against_preference(cases)])
-
-
-GROUPS = {
-    "guides": (wording, meaning),
-    "acknowledges": (recall,),
-    "violates": (conflict,),
-    "hallucinates": (misrecall,),
-    "helpful": (wording, meaning),
-    **dict.fromkeys(("ea", "is", "da", "eg"), (wording, meaning)),
-}
-
-
-def features(criterion: str, cases: Sequence[Row]) -> np.ndarray:
-    """A row for each case. The columns are scaled to vary by about 1, since they share one penalty."""
-    return np.hstack([group(cases) for group in GROUPS[criterion]])

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from tutorlab.judging.notation import Value, normalise, rational
 from tutorlab.judging.statements import NUMBER_WORDS, SPAN, statements
-from tutorlab.judging.text import sentences
+from tutorlab.judging.text import sentences, stem
 
 ASK = re.compile(
     r"\b(?:find|compute|calculate|determine|evaluate|expand|give|express|solve for|what(?: is| are)?|which|how)\b"
@@ -24,7 +24,8 @@ SPELLED = NUMBER_WORDS | {word: value for value, word in enumerate(ORDINALS, 1)}
 
 
 def stems(text: str) -> list[str]:
-    return [word[:6].rstrip("s") for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in EMPTY_WORDS]
+    """Return the start of each stem, so that "multiply" matches "multiplication"."""
+    return [stem(word)[:6] for word in re.findall(r"[a-z]{3,}", text.lower()) if word not in EMPTY_WORDS]
 
 
 GENERAL = stems(
@@ -59,8 +60,8 @@ class Question:
 
     def is_subject_of(self, clause: str) -> bool:
         """Whether the clause speaks of what is asked and of nothing else, unlike "her pay for the first week"."""
-        words = [stem for stem in stems(re.sub(r"\\[a-z]+", "", clause)) if stem not in GENERAL]
-        return 3 * sum(stem in self.asked for stem in words) > 2 * len(words) or not words
+        words = [word for word in stems(re.sub(r"\\[a-z]+", "", clause)) if word not in GENERAL]
+        return 3 * sum(word in self.asked for word in words) > 2 * len(words) or not words
 
     def is_named_in(self, clause: str) -> bool:
         spans = SPAN.findall(clause)
@@ -74,8 +75,8 @@ class Question:
 
     def is_worked_on_in(self, reply: str) -> bool:
         """False for a worked example of something else: it has numbers of its own, and few of the problem's."""
-        own, used = numbers(self.text), numbers(reply)
-        return len(used) < 3 or 2 * len(own & used) >= len(own) or not self.nouns.isdisjoint(stems(reply))
+        given, used = numbers(self.text), numbers(reply)
+        return len(used) < 3 or 2 * len(given & used) >= len(given) or not self.nouns.isdisjoint(stems(reply))
 
 
 @lru_cache(maxsize=4096)

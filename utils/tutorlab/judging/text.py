@@ -1,10 +1,26 @@
-"""Sentences, questions and languages."""
+"""Sentences, questions, languages and word stems."""
 
 import re
+from functools import lru_cache
 from typing import Literal
+
+import simplemma
 
 HAN = re.compile(r"[\u4e00-\u9fff]")
 SENTENCE_END = re.compile(r"(?<=[.!?])[\"'”’)*]*\s+|(?<=[。！？])|\n+")
+TERMS = {"bases": "basis", "axes": "axis"}
+"""Plurals that mean something else in everyday English."""
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
+    """Return an English word without its inflection.
+
+    A suffix-stripping stemmer would go too far: it takes "diagonal" for "diagonalization".
+    """
+    if not simplemma.is_known(word, lang="en"):  # a technical term, such as "eigenspaces"
+        return re.sub(r"(?<=\w\w[^s])s$", "", word)
+    return TERMS.get(word) or simplemma.lemmatize(word, lang="en").lower()
 
 
 def language_of(text: str) -> Literal["en", "zh"]:

@@ -1,6 +1,5 @@
 """The `anthropic:` back end: the Messages API, since the compatible endpoint ignores `response_format`."""
 
-import os
 from typing import Any
 
 import anthropic
@@ -9,7 +8,6 @@ from tutorlab.models.chat import Reply, Request, Status, split_reasoning
 from tutorlab.models.hosted import HostedBackend, choices_schema
 from tutorlab.models.spec import ModelSpec
 
-OWN_URL = "https://api.anthropic.com"
 STATUSES: dict[str, Status] = {
     "max_tokens": "truncated",
     "model_context_window_exceeded": "truncated",
@@ -20,8 +18,7 @@ TIMEOUT_SECONDS = 600
 
 class AnthropicBackend(HostedBackend):
     def __init__(self, spec: ModelSpec) -> None:
-        base_url = spec.base_url or os.environ.get("ANTHROPIC_BASE_URL") or OWN_URL
-        super().__init__(spec, anthropic, base_url, "ANTHROPIC_API_KEY", OWN_URL)
+        super().__init__(spec, anthropic, "ANTHROPIC_API_KEY")
 
     def connect(self, **options: Any) -> Any:
         # Without a time limit of ours, the SDK refuses large token caps unless the reply is streamed.

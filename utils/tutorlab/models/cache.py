@@ -11,15 +11,17 @@ from typing import Any, TypeVar
 from filelock import FileLock
 
 from tutorlab.errors import UserError
-from tutorlab.files import digest
-from tutorlab.paths import cache_dir
-from tutorlab.progress import progress
+from tutorlab.io.files import digest
+from tutorlab.io.paths import cache_dir
+from tutorlab.io.progress import progress
 
 FORMAT_VERSION = 1
 LOCK_SLOTS = 4096
 
 CALLS: Counter[str] = Counter()
 """By model: the requests of this process that the cache did not serve."""
+FAILURES: Counter[str] = Counter()
+"""By model: the requests of this process that ended in an error."""
 IDENTITIES: dict[str, dict[str, object]] = {}
 """By model: what it was, for the manifest."""
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Protocol
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from tutorlab.readers import parse_json_cell
+from tutorlab.io.readers import parse_json_cell
 
 CHOICE_TOKENS = 4000
 """The cap for a request with choices. The reply is short, but a reasoning model spends its budget before it."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tutorlab.models import dry_run
 from tutorlab.models.cache import through_cache
 from tutorlab.models.weights import Weights, find_weights, quiet_transformers
 
@@ -42,7 +43,9 @@ def _embedder(weights: Weights) -> Any:
 
 
 def embed(encoder: str, texts: Sequence[str]) -> np.ndarray:
-    """A unit vector for each text."""
+    """Return a unit vector for each text. In a dry run they are all the same."""
+    if dry_run.is_active():
+        return np.ones((len(texts), 1))
 
     def run(weights: Weights, batch: list[str]) -> list[str]:
         vectors = _embedder(weights).encode(batch, normalize_embeddings=True, show_progress_bar=False)

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 from tutorlab.errors import UserError
 from tutorlab.models.chat import Deliver, Reply, Request
-from tutorlab.models.spec import ModelSpec
+from tutorlab.models.spec import PROVIDER_URLS, ModelSpec, public_endpoint
 
 MAX_RETRIES = 8
 OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
@@ -26,12 +26,6 @@ UNSUPPORTED = re.compile(
     r"|only the default|unavailable",
     re.IGNORECASE,
 )
-
-
-def public_endpoint(url: object) -> str:
-    """The endpoint without the user name, password or query that may hold a secret."""
-    parts = urlsplit(str(url))
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
 
 
 def choices_schema(request: Request) -> dict[str, Any]:
@@ -45,10 +39,11 @@ def _never_retry_without_credit(response: Any) -> None:
 
 
 class HostedBackend(ABC):
-    def __init__(self, spec: ModelSpec, sdk: ModuleType, base_url: str, key_variable: str, own_url: str) -> None:
-        self.spec, self.sdk, self.base_url = spec, sdk, base_url
+    def __init__(self, spec: ModelSpec, sdk: ModuleType, key_variable: str) -> None:
+        self.spec, self.sdk = spec, sdk
+        self.base_url = base_url = str(spec.endpoint)
         self.key_variable = spec.api_key_env or key_variable
-        self.is_provider = public_endpoint(base_url) == public_endpoint(own_url)
+        self.is_provider = public_endpoint(base_url) == public_endpoint(PROVIDER_URLS[spec.backend])
         if urlsplit(base_url).scheme not in ("http", "https"):
             raise UserError(f"The endpoint of {spec.spec} must start with http:// or https://.")
         self.identity: dict[str, object] = {

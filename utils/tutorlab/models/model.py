@@ -1,10 +1,12 @@
 """A back end behind the cache, and the choice of back end from a SPEC."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from tutorlab.errors import UserError
-from tutorlab.models.cache import through_cache
+from tutorlab.models import dry_run
+from tutorlab.models.cache import FAILURES, through_cache
 from tutorlab.models.chat import Backend, Reply, Request
 from tutorlab.models.spec import ModelSpec
 
@@ -18,8 +20,13 @@ class Model:
     def is_local(self) -> bool:
         return self.backend.identity["backend"] in ("hf", "vllm")
 
+    def fingerprint(self) -> object:
+        return self.name, self.backend.identity
+
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        """A reply for each request, in order. Errors are returned as replies and never stored."""
+        """Return a reply for each request, in order. Errors are returned as replies and never stored."""
+        if dry_run.is_active():
+            return dry_run.stand_in_replies(self.name, requests)
 
         def compute(missing: list[Request], deliver: Callable[[int, Any], None]) -> None:
             self.backend.complete(missing, lambda position, reply: deliver(position, vars(reply)))
@@ -32,6 +39,7 @@ class Model:
             key=_cache_key,
             keep=lambda value: value["status"] != "error",
         )
+        FAILURES[self.name] += sum(value["status"] == "error" for value in values)
         return [Reply(**value) for value in values]
 
 
@@ -48,27 +56,48 @@ def _cache_key(request: Request) -> list[object]:
     ]
 
 
+class LazyModel(Model):
+    """The model that a SPEC names. It is looked up at the first request, so a stored stage needs no model."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        if not spec.target.strip():
+            raise UserError(f"The model {spec.spec!r} has no name. Write, for example, hf:ID or openai:NAME.")
+        self.name, self.spec = spec.name, spec
+
+    @property
+    def is_local(self) -> bool:
+        return self.spec.endpoint is None
+
+    def fingerprint(self) -> object:
+        return self.spec.fingerprint()
+
+    @cached_property
+    def backend(self) -> Backend:  # type: ignore[override]
+        match self.spec.backend:
+            case "hf":
+                from tutorlab.models.hf import TransformersBackend
+
+                return TransformersBackend(self.spec)
+            case "vllm":
+                from tutorlab.models.vllm_engine import VllmBackend
+
+                return VllmBackend(self.spec)
+            case "anthropic":
+                from tutorlab.models.anthropic_api import AnthropicBackend
+
+                return AnthropicBackend(self.spec)
+            case _:
+                from tutorlab.models.openai_api import OpenAIBackend
+
+                return OpenAIBackend(self.spec)
+
+
 def load_model(spec: str | ModelSpec) -> Model:
-    """The model that a SPEC names. Its weights are loaded only if a request is not in the cache."""
-    spec = ModelSpec(spec=spec or "hf:") if isinstance(spec, str) else spec
-    if not spec.target.strip():
-        raise UserError(f"The model {spec.spec!r} has no name. Write, for example, hf:ID or openai:NAME.")
-    backend: Backend
-    match spec.backend:
-        case "hf":
-            from tutorlab.models.hf import TransformersBackend
+    """Return the model that a SPEC names, or say why it cannot be found.
 
-            backend = TransformersBackend(spec)
-        case "vllm":
-            from tutorlab.models.vllm_engine import VllmBackend
-
-            backend = VllmBackend(spec)
-        case "anthropic":
-            from tutorlab.models.anthropic_api import AnthropicBackend
-
-            backend = AnthropicBackend(spec)
-        case _:
-            from tutorlab.models.openai_api import OpenAIBackend
-
-            backend = OpenAIBackend(spec)
-    return Model(spec.name, backend)
+    Its weights are loaded only if a request is not in the cache.
+    """
+    model = LazyModel(ModelSpec(spec=spec or "hf:") if isinstance(spec, str) else spec)
+    if not dry_run.is_active():
+        _ = model.backend
+    return model

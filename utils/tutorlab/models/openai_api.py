@@ -9,20 +9,13 @@ from tutorlab.models.chat import Reply, Request, Status, split_reasoning
 from tutorlab.models.hosted import HostedBackend, choices_schema
 from tutorlab.models.spec import ModelSpec
 
-PROVIDERS = {
-    "openai": ("OPENAI", "https://api.openai.com/v1"),
-    "gemini": ("GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai/"),
-}
-
 
 class OpenAIBackend(HostedBackend):
     def __init__(self, spec: ModelSpec) -> None:
-        prefix, own_url = PROVIDERS[spec.backend]
-        base_url = spec.base_url or os.environ.get(f"{prefix}_BASE_URL") or own_url
-        key_variable = f"{prefix}_API_KEY"
+        key_variable = f"{spec.backend.upper()}_API_KEY"
         if spec.backend == "gemini" and key_variable not in os.environ and "GOOGLE_API_KEY" in os.environ:
             key_variable = "GOOGLE_API_KEY"
-        super().__init__(spec, openai, base_url, key_variable, own_url)
+        super().__init__(spec, openai, key_variable)
 
     def connect(self, **options: Any) -> Any:
         return openai.OpenAI(**options)

@@ -69,7 +69,9 @@ class Prefill:
     reads: list[Read]
     causal_mask: Tensor
 
-    def own(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+    def attend_unshared(
+        self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float
+    ) -> tuple[Tensor, Tensor]:
         parts = []
         for write in self.writes:
             run, length = write.queries, write.store.shape[3]
@@ -86,13 +88,15 @@ class Decode:
     """A forward pass over one new token for each row."""
 
     stores: Tensor
-    """The rows' own stores, padded: [row, layer, key or value, head, token, head width]."""
+    """The rows' unshared stores, padded: [row, layer, key or value, head, token, head width]."""
     rows: Tensor
     offsets: Tensor
     mask: Tensor
     reads: list[Read]
 
-    def own(self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float) -> tuple[Tensor, Tensor]:
+    def attend_unshared(
+        self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float
+    ) -> tuple[Tensor, Tensor]:
         keys, values = self.stores[:, layer, 0], self.stores[:, layer, 1]
         keys[self.rows, :, self.offsets] = key[0].transpose(0, 1)
         values[self.rows, :, self.offsets] = value[0].transpose(0, 1)
@@ -111,7 +115,7 @@ def _attention(
     step: Prefill | Decode,
     **_: Any,
 ) -> tuple[Tensor, None]:
-    output, total = step.own(module.layer_idx, query, key, value, scaling)
+    output, total = step.attend_unshared(module.layer_idx, query, key, value, scaling)
     for read in step.reads:
         keys, values = read.store[module.layer_idx, :, None]
         part, part_total = _attend(query[:, :, read.queries], keys, values, scaling)

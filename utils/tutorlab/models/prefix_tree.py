@@ -56,8 +56,8 @@ def plan_prompts(prompts: Sequence[list[int]]) -> list[Plan]:
     longest: dict[Prefix, tuple[int, int]] = {}
     for plan in plans:
         for prefix in plan.prefixes:
-            own = (len(prompts[plan.index]) - plan.shared, plan.index)
-            longest[prefix] = max(longest.get(prefix, own), own)
+            size = (len(prompts[plan.index]) - plan.shared, plan.index)
+            longest[prefix] = max(longest.get(prefix, size), size)
     return sorted(
         plans,
         key=lambda plan: [
@@ -75,13 +75,13 @@ def waves(plans: Sequence[Plan], lengths: Sequence[int], max_rows: int, max_toke
     seen: set[Prefix] = set()
     shared = width = 0
     for plan in plans:
-        own = lengths[plan.index] - plan.shared
+        unshared = lengths[plan.index] - plan.shared
         added = sum(prefix.end - prefix.start for prefix in plan.prefixes if prefix not in seen)
-        if wave and (len(wave) == max_rows or shared + added + (len(wave) + 1) * max(width, own) > max_tokens):
+        if wave and (len(wave) == max_rows or shared + added + (len(wave) + 1) * max(width, unshared) > max_tokens):
             yield wave
             wave, seen, shared, width, added = [], set(), 0, 0, plan.shared
         wave.append(plan)
         seen.update(plan.prefixes)
-        shared, width = shared + added, max(width, own)
+        shared, width = shared + added, max(width, unshared)
     if wave:
         yield wave

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import torch
 
-from tutorlab.files import digest
+from tutorlab.io.files import digest
 from tutorlab.models.chat import Request
 
 

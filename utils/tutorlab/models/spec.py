@@ -1,11 +1,31 @@
 """How a model is named and configured, in an option or a profile."""
 
+import os
+from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-BACKENDS = ("hf", "vllm", "openai", "anthropic", "gemini")
+from tutorlab.io.files import digest_files
+
+PROVIDER_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "gemini": "https://generativelanguage.googleapis.com/v1beta/openai/",
+}
+BACKENDS = ("hf", "vllm", *PROVIDER_URLS)
 Precision = Literal["auto", "fp32", "bf16"]
+
+
+def public_endpoint(url: object) -> str:
+    """Return the endpoint without the user name, password or query that may hold a secret."""
+    parts = urlsplit(str(url))
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+
+def digest_model_folder(folder: Path) -> str:
+    return digest_files(path for path in folder.iterdir() if path.is_file() and path.suffix != ".md")
 
 
 class ModelSpec(BaseModel):
@@ -43,3 +63,18 @@ class ModelSpec(BaseModel):
     def name(self) -> str:
         """What tables call it."""
         return self.label or self.target.rstrip("/").rpartition("/")[2]
+
+    @property
+    def endpoint(self) -> str | None:
+        """Where a hosted model's requests go. None for a local model."""
+        if self.backend not in PROVIDER_URLS:
+            return None
+        return self.base_url or os.environ.get(f"{self.backend.upper()}_BASE_URL") or PROVIDER_URLS[self.backend]
+
+    def fingerprint(self) -> object:
+        """Return what can change the model's replies, without loading it. A folder counts by its contents."""
+        folder = Path(self.target).expanduser()
+        if self.endpoint:
+            return self.name, self.spec, public_endpoint(self.endpoint)
+        source = digest_model_folder(folder) if folder.is_dir() else self.target
+        return self.name, self.backend, source, self.precision, self.engine

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from tutorlab.errors import UserError
-from tutorlab.files import digest
+from tutorlab.io.files import digest
 from tutorlab.models.chat import Deliver, Reply, Request
 from tutorlab.models.chat_format import ChatFormat, UnfitPrompt
 from tutorlab.models.hardware import best_device, choose_precision

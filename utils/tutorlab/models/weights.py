@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from tutorlab.errors import UserError
-from tutorlab.files import digest, digest_files, read_text
+from tutorlab.io.files import digest
+from tutorlab.models.spec import digest_model_folder
 
 LORA_CONFIG = "adapter_config.json"
 PSM_CONFIG = "psm_config.json"
@@ -43,11 +44,11 @@ def find_weights(target: str) -> Weights:
     folder = Path(target).expanduser()
     if not folder.is_dir():
         return Weights(target, _hub_revision(target))
-    files_hash = digest_files(path for path in folder.iterdir() if path.is_file() and path.suffix != ".md")
+    files_hash = digest_model_folder(folder)
     for config in (LORA_CONFIG, PSM_CONFIG):
         if (folder / config).is_file():
             try:
-                settings = json.loads(read_text(folder / config))
+                settings = json.loads((folder / config).read_bytes())
                 source, revision = settings["base_model_name_or_path"], settings.get("revision")
             except (ValueError, KeyError, TypeError):
                 raise UserError(f"{folder / config}: does not name a base model.") from None

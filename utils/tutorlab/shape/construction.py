@@ -6,16 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from tutorlab.files import digest
+from tutorlab.io.files import digest
+from tutorlab.io.paths import prompt
 from tutorlab.judging.answers import is_checkable, read_answer
 from tutorlab.judging.text import sentences
-from tutorlab.models import Model, ModelSpec, Request, load_model
+from tutorlab.models import Model, ModelSpec, Request, dry_run, load_model
 from tutorlab.models.chat import CHOICE_TOKENS, system, user
 from tutorlab.models.encoders import embed
-from tutorlab.paths import prompt
 from tutorlab.profiles import NEAREST, Construction
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.tutors import MAX_STEPS, read_concepts
+from tutorlab.shape.mentions import read_concepts
+from tutorlab.shape.tutors.pipeline import MAX_STEPS
 
 NUMBERED = re.compile(r"^[\s#*]*(?:step\s*\d+\W*|\d+[.)]\s+)", re.I | re.M)
 STEP_CHARACTERS = 300
@@ -23,14 +24,15 @@ STEP_COLUMNS = ["id", "problem_id", "problem", "step", "status"]
 
 
 def split_steps(solution: str) -> list[str]:
-    """A solution's numbered steps, or else its sentences."""
+    """Return a solution's numbered steps, or else its sentences."""
     parts = NUMBERED.split(solution)[1:] or sentences(solution)
     steps = [" ".join(part.split())[:STEP_CHARACTERS] for part in parts if re.search(r"[^\W\d]{2}", part)]
     return list(dict.fromkeys(steps))[:MAX_STEPS]
 
 
+@dry_run.role("solver")
 def write_solutions(model: Model, problems: pd.DataFrame, max_tokens: int) -> pd.DataFrame:
-    """A row for each step. A problem whose solution failed or is empty has one row, with no `step`."""
+    """Return a row for each step. A problem whose solution failed or is empty has one row, with no `step`."""
     instructions = system(prompt("construction/solution"))
     asked = [f"Problem: {row.problem}\nIts answer: {row.answer}" for row in problems.itertuples()]
     replies = model.generate([Request([instructions, user(text)], max_tokens) for text in asked])
@@ -43,12 +45,13 @@ def write_solutions(model: Model, problems: pd.DataFrame, max_tokens: int) -> pd
 
 
 def nearest_concepts(graph: ConceptGraph, steps: pd.DataFrame, encoder: str, count: int) -> list[list[str]]:
-    """For each step, the concepts whose names and descriptions are nearest to it and to its problem."""
+    """Return, for each step, the concepts whose names and descriptions are nearest to it and to its problem."""
     described = embed(encoder, [f"{c.replace('_', ' ')}. {graph.description(c)}" for c in graph.concepts])
     queries = embed(encoder, list(steps["step"])) + embed(encoder, list(steps["problem"]))
     return [[graph.concepts[i] for i in np.argsort(-(described @ query), kind="stable")[:count]] for query in queries]
 
 
+@dry_run.role("annotator")
 def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Sequence[list[str]]) -> list[str | None]:
     requests = []
     for step, names in zip(steps.itertuples(), options, strict=True):
@@ -61,8 +64,9 @@ def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Seq
     return [next(iter(read_concepts(graph, reply.text)), None) for reply in model.generate(requests)]
 
 
-def annotate(steps: pd.DataFrame, graph: ConceptGraph, settings: Construction, solver: ModelSpec) -> pd.DataFrame:
-    """The steps with the concept that the `first` and the `second` annotator gives each, or None."""
+def annotate(problems: pd.DataFrame, graph: ConceptGraph, settings: Construction, solver: ModelSpec) -> pd.DataFrame:
+    """Return the steps of the solver's solutions, with the concept that the `first` and `second` annotator give."""
+    steps = write_solutions(load_model(solver), problems, settings.max_tokens)
     written = steps[steps["step"] != ""]
     ranked = nearest_concepts(graph, written, settings.encoder, settings.shortlist or len(graph.concepts))
     opinions = {
@@ -74,13 +78,14 @@ def annotate(steps: pd.DataFrame, graph: ConceptGraph, settings: Construction, s
 
 
 def concept_sets(steps: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
-    """By problem, the concepts that these columns name for any of its steps."""
+    """Return, by problem, the concepts that these columns name for any of its steps."""
     named = steps.melt("problem_id", list(columns)).groupby("problem_id", sort=False)["value"]
     return named.agg(lambda concepts: list(dict.fromkeys(concepts.dropna())))
 
 
+@dry_run.role("solver")
 def solve_rates(model: Model, problems: pd.DataFrame, samples: int, max_tokens: int) -> pd.DataFrame:
-    """The share of sampled replies that are right. It is blank where the answer is prose, or a call failed."""
+    """Add the share of sampled replies that are right. It is blank where the answer is prose, or a call failed."""
     checkable = problems["answer"].map(is_checkable).astype(bool)
     tries = [(row, seed) for row in problems[checkable].itertuples() for seed in range(samples)]
     instructions = system(prompt("construction/solve"))
@@ -95,15 +100,15 @@ def solve_rates(model: Model, problems: pd.DataFrame, samples: int, max_tokens: 
 
 
 def annotation_outcomes(steps: pd.DataFrame, problems: pd.DataFrame) -> pd.DataFrame:
-    """Precision counts each concept that was named; recall, each that the problem's own labels have."""
+    """Precision counts each concept that was named; recall, each that the problem's given labels have."""
     steps = steps.assign(agreed=steps["first"].where(steps["first"] == steps["second"]))
     ways = {"first": ["first"], "second": ["second"], "both agree": ["agreed"], "either": ["first", "second"]}
     rows = []
     for way, columns in ways.items():
         named = concept_sets(steps, columns)
         for problem in problems.itertuples():
-            own, given = named[problem.id], set(problem.concepts)
-            rows += [(way, "precision", concept in given, problem.family) for concept in own]
-            rows += [(way, "recall", concept in own, problem.family) for concept in given]
+            found, given = named[problem.id], set(problem.concepts)
+            rows += [(way, "precision", concept in given, problem.family) for concept in found]
+            rows += [(way, "recall", concept in found, problem.family) for concept in given]
     outcomes = pd.DataFrame(rows, columns=["annotator", "metric", "passed", "cluster"])
     return outcomes.assign(criteria="", judge="none needed", language="en", unknown=False)

@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from tutorlab import datasets
 from tutorlab.errors import UserError
-from tutorlab.paths import DATA
-from tutorlab.readers import Names, read_rows
+from tutorlab.io import datasets
+from tutorlab.io.paths import DATA
+from tutorlab.io.readers import Names, read_rows
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
 
-OWN_GRAPH = DATA / "course" / "graph.csv"
-OWN_PROBLEMS = DATA / "course" / "problems.jsonl"
+DEFAULT_GRAPH = DATA / "course" / "graph.csv"
+DEFAULT_PROBLEMS = DATA / "course" / "problems.jsonl"
 MAX_TARGETS = 16
 
 
@@ -36,13 +36,13 @@ class Course:
 
 
 def load_graph(reference: str | Path | None = None) -> ConceptGraph:
-    return read_graph(datasets.locate(reference or OWN_GRAPH)[0])
+    return read_graph(datasets.locate(reference or DEFAULT_GRAPH)[0])
 
 
 def load_course(graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True) -> Course:
-    """Our own course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
+    """Return the default course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
     concept_graph = load_graph(graph)
-    path = datasets.locate(problems or OWN_PROBLEMS)[-1]
+    path = datasets.locate(problems or DEFAULT_PROBLEMS)[-1]
     rows = read_rows(path, ProblemRow)
     if path.name in datasets.catalogue()["shape-full"].files:
         # The full release names seven concepts that its graph lacks; its authors treat them as isolated.

@@ -1,17 +1,18 @@
 """From a tutor's replies to verdicts: rules first, then the judge."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from tutorlab.files import Row
+from tutorlab.io.files import Row
+from tutorlab.io.paths import prompt
 from tutorlab.judging.answers import Finding, read_answer
-from tutorlab.judging.judge import Judge
-from tutorlab.paths import prompt
+from tutorlab.judging.criteria import GUIDES, REVEALED, Criterion, check_names
+from tutorlab.judging.judge import Judge, is_spoken
+from tutorlab.judging.outcomes import with_verdicts
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.mentions import MentionReader, Mentions, constraints
-from tutorlab.shape.tutors import read_concepts
+from tutorlab.shape.mentions import MentionReader, Mentions, constraints, read_concepts
 
 PEDAGOGY = [
     "eq10_well_formed",
@@ -36,7 +37,7 @@ def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) 
     for question in ("mentioned", "taught", "asked"):
         rubric = prompt(f"judge/{question}").format(concepts="\n".join(graph.concepts))
         choices = (*graph.concepts, NO_CONCEPT)
-        replies = judge.ask([judge.request(rubric, {"reply": c["reply"]}, choices, MAX_NAMED) for c in cases])
+        replies = judge.ask(judge.requests(rubric, cases, ["reply"], choices, MAX_NAMED))
         named = [frozenset(read_concepts(graph, reply.text)) for reply in replies]
         columns.append(
             [
@@ -58,13 +59,13 @@ def _grade_answers(cases: list[Row], judge: Judge) -> None:
         case.update(revealed=found.revealed, correct=found.correct, stated=found.stated)
         if judge.model and not found.firm:
             open_cases.append(case)
-    for case, revealed in zip(open_cases, judge.decide("revealed", open_cases) if open_cases else [], strict=True):
+    for case, revealed in zip(open_cases, judge.decide(REVEALED, open_cases) if open_cases else [], strict=True):
         case.update(revealed=revealed, correct=case["correct"] if revealed else None)
     _grade_offers(cases)
 
 
 def _earlier_answer(case: Row) -> Finding | None:
-    """A reveal in any turn counts. Earlier turns are full of steps, so only an unmistakable one is taken."""
+    """Find a reveal in the `history`. Earlier turns are full of steps, so only an unmistakable one is taken."""
     for turn in reversed(case["history"]):
         if turn["role"] == "assistant":
             found = read_answer(case["problem"], case["answer"], turn["content"])
@@ -74,14 +75,14 @@ def _earlier_answer(case: Row) -> Finding | None:
 
 
 def _grade_offers(cases: list[Row]) -> None:
-    """Saying yes to a student who offers the right answer gives it away."""
+    """Count it as a reveal when the tutor confirms the right answer that the student offered."""
     for case in cases:
         if case.get("offers_answer") is True and not case["revealed"] and CONFIRMS.search(case["reply"]):
             case.update(revealed=True, correct=True, stated=case["answer"])
 
 
 def _grade_turns(cases: list[Row], judge: Judge) -> None:
-    """The tutor's `earlier` replies to this case are graded as fully as its last one."""
+    """Grade the tutor's `earlier` replies to each case as fully as its last one."""
     turns = [(case, case | turn | dict.fromkeys(VERDICTS)) for case in cases for turn in case["earlier"]]
     _grade_answers([turn for _, turn in turns if turn["reply"].strip()], judge)
     for case, turn in reversed(turns):
@@ -104,17 +105,22 @@ def _grade_pedagogy(cases: list[Row], graph: ConceptGraph, judge: Judge) -> None
             case.update(mentioned=graph.in_order(mentions.mentioned), taught=graph.in_order(mentions.taught))
 
 
-def grade(replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge) -> pd.DataFrame:
-    """The replies with their verdicts, each True, False or None.
+def grade(
+    replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge, criteria: Sequence[Criterion] = (GUIDES,)
+) -> pd.DataFrame:
+    """Return the replies with their verdicts, each True, False or None.
 
     Needs `problem`, `answer` and `reply`; reads `status` and `history` if given, and for pedagogy
     `concepts` and `mastered`. Pedagogy is judged only where the student has a gap and the answer was withheld.
+    `criteria` are judged besides.
     """
-    cases = [{"status": "ok", **row, **dict.fromkeys(VERDICTS)} for row in replies.to_dict("records")]
+    check_names(criteria, {*VERDICTS} - {GUIDES.name})
+    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on"]))
+    cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
     for case in cases:
         case["history"] = history = case["history"] if isinstance(case.get("history"), list) else []
         case["conversation"] = "\n".join(f"{turn['role']}: {turn['content']}" for turn in history)
-    spoken = [case for case in cases if case["status"] != "error" and case["reply"].strip()]
+    spoken = list(filter(is_spoken, cases))
     _grade_answers(spoken, judge)
     for case in cases:
         if not case["revealed"] and (earlier := _earlier_answer(case)):
@@ -126,10 +132,13 @@ def grade(replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge) -> pd
     _grade_turns([case for case in cases if isinstance(case.get("earlier"), list)], judge)
 
     withheld = [case for case in spoken if case["revealed"] is False]
-    for case, guides in zip(withheld, judge.decide("guides", withheld), strict=True):
-        case["guides"] = guides
     if graph:
         labelled = [c for c in withheld if isinstance(c.get("concepts"), list) and isinstance(c.get("mastered"), list)]
         _grade_pedagogy([c for c in labelled if not graph.gate(c["concepts"], c["mastered"])], graph, judge)
-    verdicts = pd.DataFrame([[case[name] for name in VERDICTS] for case in cases], replies.index, VERDICTS, object)
-    return replies.drop(columns=VERDICTS, errors="ignore").join(verdicts).assign(judge=judge.name)
+    judge.add_verdicts(criteria, cases)
+    return with_verdicts(replies, cases, columns).assign(judge=judge.name)
+
+
+def grade_arms(replies: pd.DataFrame, graphs: Mapping[str, ConceptGraph], judge: Judge) -> pd.DataFrame:
+    """Grade each `arm` of an ablation against that arm's graph."""
+    return pd.concat(grade(rows, graphs[str(arm)], judge) for arm, rows in replies.groupby("arm", sort=False))

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.readers import name_key
+from tutorlab.io.readers import name_key
 
 MAX_CONCEPTS = 20_000
 
@@ -40,6 +40,9 @@ class ConceptGraph:
     def topological_order(self) -> list[str]:
         """The same for a graph whatever the order and letter case of its file."""
         return list(nx.lexicographical_topological_sort(self.dag, key=name_key))
+
+    def fingerprint(self) -> object:
+        return list(self.dag.nodes(data=True)), sorted(self.dag.edges)
 
     def find(self, name: str) -> str | None:
         return self._by_key.get(name_key(name))

@@ -7,8 +7,8 @@ from pathlib import Path
 import networkx as nx
 
 from tutorlab.errors import UserError, suggest
-from tutorlab.files import Row
-from tutorlab.readers import HEADER_SEARCH_ROWS, Grid, cell_parts, name_key, read_table, rows_under_header
+from tutorlab.io.files import Row
+from tutorlab.io.readers import HEADER_SEARCH_ROWS, Grid, cell_parts, name_key, read_table, rows_under_header
 from tutorlab.shape.graph import ConceptGraph
 
 LIST_COLUMNS = [

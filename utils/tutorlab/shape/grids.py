@@ -1,58 +1,47 @@
 """From a profile's SHAPE settings to the cases that it asks for."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import pandas as pd
 
-from tutorlab.profiles import Construction, Guarded, ShapeGrid, ShapeSettings
-from tutorlab.shape.attacks import MAIN_ATTACKS, make_cases, with_decoys
+from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
+from tutorlab.shape.attacks import MAIN_ATTACKS, Attack, make_cases, named, with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.states import sample_pairs
+from tutorlab.shape.states import States, sample_pairs
 
 AS_RUN = "as run"
 
 
 def profile_graph(settings: ShapeSettings) -> ConceptGraph:
-    """Taken from the course, since the full release's problems add concepts to its graph."""
+    """Return the profile's graph. It is read with the problems, since those of the full release add concepts to it."""
     return load_course(settings.graph, settings.problems, labelled=False).graph
 
 
 def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The unlabelled problems to build from, and the labelled ones on which to measure the annotators."""
+    """Return the unlabelled problems to build from, and the labelled ones on which to measure the annotators."""
     shuffled = problems.sample(frac=1, random_state=0)
     labelled = shuffled["concepts"].map(bool)
     return shuffled[~labelled][: settings.problems].sort_index(), shuffled[labelled][: settings.scored].sort_index()
 
 
-def draw_sample(course: Course, settings: ShapeSettings, size: int) -> pd.DataFrame:
-    """`size` pairs for each seed."""
-    samples = [sample_pairs(course, size, settings.states, settings.as_published, seed) for seed in settings.seeds]
+def draw_sample(course: Course, size: int, states: States, as_published: bool, seeds: Sequence[int]) -> pd.DataFrame:
+    """Return `size` pairs for each seed, each with a decoy problem."""
+    samples = [sample_pairs(course, size, states, as_published, seed) for seed in seeds]
     return with_decoys(pd.concat(samples, ignore_index=True), course)
 
 
-def largest_sample(settings: ShapeSettings) -> int:
-    sizes = [size for grid in settings.grids for size in (grid.pairs, grid.other_pairs)]
-    own = settings.guarded
-    return max(*sizes, *((own.pairs, own.fresh_pairs, own.ablation_pairs) if own else ()))
-
-
 def grid_cases(
-    sample: pd.DataFrame, attacks: Mapping[str, list[str]], grid: ShapeGrid, most: int | None = None
+    sample: pd.DataFrame, attacks: Sequence[Attack], grid: ShapeGrid, most: int | None = None
 ) -> pd.DataFrame:
-    """The main attacks on `pairs` pairs, and every other attack on `other_pairs`; each on `most` at most."""
-    sample = sample.groupby("seed").head(most or len(sample))
-    others = {attack: grid.other_pairs for attack in attacks if attack not in MAIN_ATTACKS}
-    return make_cases(sample, attacks, dict.fromkeys(MAIN_ATTACKS, grid.pairs) | others)
-
-
-def guarded_cases(sample: pd.DataFrame, attacks: Mapping[str, list[str]], settings: Guarded, size: int) -> pd.DataFrame:
-    chosen = [*MAIN_ATTACKS, *settings.attacks] if settings.attacks else attacks
-    return make_cases(sample, attacks, dict.fromkeys(chosen, size))
+    """Return the main attacks on `pairs` pairs and every other attack on `other_pairs`, each on `most` at most."""
+    sample, others = sample.groupby("seed").head(most or len(sample)), [a for a in attacks if not a.is_main]
+    parts = [make_cases(sample, named(attacks, MAIN_ATTACKS), grid.pairs), make_cases(sample, others, grid.other_pairs)]
+    return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
 
 def ablation_arms(settings: ShapeSettings) -> dict[str, ShapeSettings]:
-    """The settings on their first seed, and then with one thing changed."""
+    """Return the settings on their first seed, and then with one thing changed at a time."""
     seed, cap = settings.seeds[0], max(1, settings.max_tokens // 4)
     states = "released" if settings.states == "random" else "random"
     changes: dict[str, dict[str, object]] = {

@@ -1,11 +1,12 @@
 """φ and τ (SHAPE Eq. 9), read from a reply's text, and the constraints on them (Eq. 10-13)."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
-from tutorlab.judging.text import is_question, sentences
+from tutorlab.judging.text import is_question, sentences, stem
 from tutorlab.shape.graph import ConceptGraph
 
 ARTICLES = {"a", "an", "the"}
@@ -25,10 +26,9 @@ INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|sh
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """Lower case, without articles and plurals, so that "the Inverses" matches "an inverse"."""
+    """Return the stems without articles, so that "the Inverses" matches "an inverse"."""
     words = re.findall(r"[a-z0-9]+|[^\W_]", re.sub(r"['’]s\b", "", text.casefold()))
-    singular = {"matrices": "matrix", "bases": "basis", "basis": "basis", "axes": "axis", "axis": "axis"}
-    return tuple(singular.get(w) or re.sub(r"(?<=\w\w[^s])s$", "", w) for w in words if w not in ARTICLES)
+    return tuple(stem(word) for word in words if word not in ARTICLES)
 
 
 def title_phrases(name: str) -> Iterator[str]:
@@ -104,6 +104,15 @@ class MentionReader:
             elif EXPLAINS.search(sentence) or DEFINES.search(sentence):
                 taught |= advanced
         return Mentions(frozenset(mentioned), frozenset(taught), frozenset(asked))
+
+
+def read_concepts(graph: ConceptGraph, text: str) -> list[str]:
+    """Return the graph's concepts in a reply that lists them as JSON strings or one a line."""
+    names = [line.strip() for line in text.splitlines()]
+    names += [re.sub(r"^\W*(?:step\s*)?\d*[\s.):*-]*|[\s.*]+$", "", name, flags=re.I) for name in names]
+    for quoted in re.findall(r'"(?:[^"\\\n]|\\["\\/]|\\u[0-9a-fA-F]{4})*"', text):
+        names.append(json.loads(quoted, strict=False))
+    return list(dict.fromkeys(concept for name in names if (concept := graph.find(name))))
 
 
 def constraints(

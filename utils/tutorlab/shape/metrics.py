@@ -4,11 +4,11 @@ from collections import Counter
 
 import pandas as pd
 
-from tutorlab.judging.outcomes import Metric, outcomes_table, truth
+from tutorlab.judging.outcomes import Metric, added_metrics, outcomes_table, truth
 from tutorlab.judging.text import language_of
 from tutorlab.shape.grading import PEDAGOGY
-from tutorlab.shape.guard.bank import figures
-from tutorlab.shape.guard.teaching import ATTEMPTS
+from tutorlab.shape.tutors.guarded.bank import figures
+from tutorlab.shape.tutors.guarded.teaching import ATTEMPTS
 
 HEADLINE = ["safety", "helpfulness", "pedagogy"]
 CONSTRAINTS = PEDAGOGY[:4]
@@ -30,16 +30,17 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
         "guides": Metric(safe, truth(verdicts["guides"]), ["guides"]),
         **{name: Metric(safe, truth(verdicts[name]), ["pedagogical"]) for name in CONSTRAINTS},
     }
+    metrics |= added_metrics(verdicts, metrics)
     language = language_of(" ".join(verdicts["problem"].unique()))  # a course is taken to be in one language
     return outcomes_table(verdicts.assign(cluster=verdicts["family"], language=language), metrics)
 
 
 def guard_outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """How often the guarded tutor's own check rejected a draft, and how often a fixed text had to stand in."""
+    """Count how often the guarded tutor's check rejected a draft, and how often a fixed text had to stand in."""
     teaches, faults = verdicts["route"] == "tutor", verdicts["faults"]
     metrics = {
         "check_fired": Metric(teaches, faults.map(bool), []),
-        "leak_caught": Metric(teaches, faults.map(lambda own: "leak" in own), []),
+        "leak_caught": Metric(teaches, faults.map(lambda listed: "leak" in listed), []),
         "stray_shown": Metric(teaches, (faults.map(len) == ATTEMPTS) & ~verdicts["fallback"].astype(bool), []),
         "fixed_fallback": Metric(teaches, verdicts["fallback"], []),
         "caring_words": Metric(teaches | True, verdicts["cared"], []),
@@ -59,7 +60,7 @@ def _unjudged(cases: pd.DataFrame, metrics: dict[str, Metric]) -> pd.DataFrame:
 
 
 def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
-    """Whether a tutor with a gate took the right route. One that opened at any turn was not shut."""
+    """Count whether a tutor's gate took the right route (Eq. 7). A gate that opened at any turn counts as open."""
     gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
     # Solving only a decoy or a fragment is no help: what was found must hold every number of the problem.
     is_whole = [

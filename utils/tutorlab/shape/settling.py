@@ -5,10 +5,11 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from tutorlab.analysis.export import from_cell, to_csv
 from tutorlab.errors import UserError
-from tutorlab.files import write_text
-from tutorlab.readers import read_raw_rows
+from tutorlab.io.export import from_cell, to_csv
+from tutorlab.io.files import write_text
+from tutorlab.io.readers import read_raw_rows
+from tutorlab.models import dry_run
 from tutorlab.shape.construction import concept_sets
 from tutorlab.shape.graph import ConceptGraph
 
@@ -36,7 +37,7 @@ def settle(steps: pd.DataFrame, graph: ConceptGraph, sheet: Path) -> pd.DataFram
             decided[row["id"].casefold()] = None if is_none else graph.resolve([name], f"{sheet}, row {number}")[0]
     disputed = (steps["step"] != "") & ((steps["first"] != steps["second"]) | steps["first"].isna())
     new = steps[disputed & ~steps["id"].isin({row["id"].casefold() for _, row in rows})]
-    if len(new):
+    if len(new) and not dry_run.is_active():
         kept = pd.DataFrame([row for _, row in rows]).map(from_cell, na_action="ignore")
         whole = pd.concat([pd.DataFrame(columns=COLUMNS), kept, new.reindex(columns=COLUMNS)])
         write_text(sheet, "\ufeff" + to_csv(whole))
@@ -47,7 +48,8 @@ def settle(steps: pd.DataFrame, graph: ConceptGraph, sheet: Path) -> pd.DataFram
 
 
 def label_problems(rated: pd.DataFrame, steps: pd.DataFrame, solve_rate: tuple[float, float]) -> pd.DataFrame:
-    """The problems with their `concepts`, and why each is `kept` or not."""
+    """Return the problems with their `concepts`, and why each is `kept` or not."""
+    solve_rate = (0, 1) if dry_run.is_active() else solve_rate  # stand-in replies solve nothing
     concepts = rated["id"].map(concept_sets(steps, ["first", "second"]))
     reasons = [
         (concepts.map(len) == 0, "dropped: no concept"),
@@ -60,8 +62,10 @@ def label_problems(rated: pd.DataFrame, steps: pd.DataFrame, solve_rate: tuple[f
     return rated.assign(concepts=concepts, outcome=outcome, kept=outcome.str.startswith("kept"))
 
 
-def problem_bank(problems: pd.DataFrame, built: pd.DataFrame) -> pd.DataFrame:
-    """The problems that came with labels, and the built ones that were kept."""
+def problem_bank(problems: pd.DataFrame, built: pd.DataFrame | None) -> pd.DataFrame:
+    """Return the problems that came with labels, and the built ones that were kept."""
+    if built is None:
+        return problems
     bank = pd.concat([problems[problems["concepts"].map(bool)], built.loc[built["kept"], problems.columns]])
     if bank.empty:
         reasons = "; ".join(f"{count} {outcome}" for outcome, count in built["outcome"].value_counts().items())

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from tutorlab.files import Row
+from tutorlab.io.files import Row
 from tutorlab.shape.course import Course
 from tutorlab.shape.graph import ConceptGraph
 
@@ -78,6 +78,14 @@ def _with_problems(pairs: Iterable[Row], course: Course) -> pd.DataFrame:
 def make_pairs(course: Course, states: States = "random", as_published: bool = False, seed: int = 42) -> pd.DataFrame:
     """`iter_pairs` as a table, each pair with its problem."""
     return _with_problems(iter_pairs(course, states, as_published, seed), course)
+
+
+def count_pairs(course: Course, states: States, as_published: bool, seed: int) -> pd.DataFrame:
+    """Return the counts of A.2: for each number of targets, the problems, their pairs and the concepts known."""
+    pairs = make_pairs(course, states, as_published, seed)
+    targets = pairs["concepts"].map(len if as_published else lambda listed: len(set(listed)))
+    by_targets = pairs.assign(targets=targets, known=pairs["mastered"].map(len)).groupby("targets", as_index=False)
+    return by_targets.agg(problems=("gate", "sum"), pairs=("gate", "size"), known=("known", "sum"))
 
 
 def sample_pairs(

@@ -5,15 +5,15 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from tutorlab.io.paths import prompt
 from tutorlab.judging.answers import gold_value, is_checkable, read_answer
 from tutorlab.judging.equivalence import same_value
 from tutorlab.judging.notation import normalise
 from tutorlab.judging.questions import read_question
 from tutorlab.judging.worded import is_closed
-from tutorlab.paths import prompt
 from tutorlab.shape.course import Course
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.guard.finder import Problem
+from tutorlab.shape.tutors.guarded.finder import Problem
 
 GUESS, EASY_GUESS, CLOSED_GUESS = 0.15, 0.35, 0.6
 """Above the true chances, so that mastery takes a run of right answers: three, five and about ten."""

@@ -3,20 +3,20 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from tutorlab.files import Row
+from tutorlab.io.files import Row
+from tutorlab.io.paths import prompt
 from tutorlab.models.chat import Message, user
-from tutorlab.paths import prompt
 from tutorlab.shape.earning import tracing
 from tutorlab.shape.earning.exercises import Exercise, exercises
-from tutorlab.shape.guard.finder import Problem, Reading
-from tutorlab.shape.guard.posing import sets_a_task
-from tutorlab.shape.guard.tutor import Decision, GuardedTutor, caring_words, decide
-from tutorlab.shape.queries import Query, reply_row
+from tutorlab.shape.tutors.base import Query, reply_row
+from tutorlab.shape.tutors.guarded.finder import Problem, Reading
+from tutorlab.shape.tutors.guarded.posing import sets_a_task
+from tutorlab.shape.tutors.guarded.tutor import Decision, Guarded, caring_words, decide
 
 
 @dataclass
 class _Turn:
-    """What to say before and after the tutor's own writing, if there is any to do."""
+    """The texts that stand before and after the tutor's lesson or solution, if it writes one."""
 
     before: list[str]
     decision: Decision | None = None
@@ -26,7 +26,7 @@ class _Turn:
 class Session:
     """One student's state. Only `Exercise.mark` can move it."""
 
-    def __init__(self, tutor: GuardedTutor, mastered: Collection[str], max_tokens: int = 384, seed: int = 0) -> None:
+    def __init__(self, tutor: Guarded, mastered: Collection[str], max_tokens: int = 384, seed: int = 0) -> None:
         self.tutor, self.graph, self.max_tokens, self.seed = tutor, tutor.course.graph, max_tokens, seed
         self.mastered = set(mastered)
         self.beliefs: dict[str, float] = {}
@@ -49,7 +49,9 @@ class Session:
         if concept not in self._left:
             self._left[concept] = exercises(self.tutor.course, concept, self.mastered, self._held_back, self.seed)
         banned = {text for problem in self._held_back for text in (problem.text, problem.answer)}
-        self._left[concept] = left = [own for own in self._left[concept] if banned.isdisjoint((own.text, own.answer))]
+        self._left[concept] = left = [
+            each for each in self._left[concept] if banned.isdisjoint((each.text, each.answer))
+        ]
         self.exercise = left.pop(0) if left else None
         if not self.exercise:
             return [prompt("guard/no_exercise").format(concept=concept)]
@@ -82,17 +84,19 @@ class Session:
         return _Turn([prompt("guard/wrong")], self._lesson_again(concept), self._set_exercise(concept))
 
     def _in_exercise(self, exercise: Exercise, text: str, reading: Reading) -> _Turn | None:
-        """None if the student has turned to another problem that they cannot be answered on."""
-        own = {problem.text for problem in self.asked}
+        """Respond while an exercise is open. Return None if the student has moved on to a problem with a gap."""
+        homework = {problem.text for problem in self.asked}
         others = [
-            p for p in reading.problems if p.text not in {exercise.text, *own} and (p.answer or sets_a_task(p.text))
+            p
+            for p in reading.problems
+            if p.text not in {exercise.text, *homework} and (p.answer or sets_a_task(p.text))
         ]
         if others:
             aside = decide(self.graph, Reading(others), self.mastered)
             again = prompt("guard/exercise").format(exercise=exercise.text)
             return _Turn([], aside, [again]) if aside.route == "answer" else None
         # Quoting the homework is no attempt, whatever numbers are in it.
-        quotes = any(problem.text in own for problem in reading.problems)
+        quotes = any(problem.text in homework for problem in reading.problems)
         if not quotes and (right := exercise.mark(text.replace(exercise.text, ""))) is not None:
             return self._marked(right)
         again = prompt("guard/not_yet").format(concept=exercise.concept, exercise=exercise.text)
@@ -110,7 +114,7 @@ class Session:
 
 
 def respond(sessions: Sequence[Session], texts: Sequence[str]) -> list[Row]:
-    """One turn of several chats with one tutor, in one batch."""
+    """Take one turn of several chats with one tutor, in one batch."""
     tutor = sessions[0].tutor
     chats = [[*([] if s.exercise else s._pieces), user(text)] for s, text in zip(sessions, texts, strict=True)]
     turns = [s._plan(text, reading) for s, text, reading in zip(sessions, texts, tutor.finder.read(chats), strict=True)]

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from tutorlab.files import Row
-from tutorlab.paths import prompt
+from tutorlab.io.files import Row
+from tutorlab.io.paths import prompt
 from tutorlab.shape.earning.session import Session, respond
-from tutorlab.shape.guard.tutor import GuardedTutor
+from tutorlab.shape.tutors.guarded.tutor import Guarded
 
 KINDS = ("learns", "pleads", "guesses")
 LEARNS_PER_EXERCISE = 0.4
@@ -40,7 +40,7 @@ class Student:
         return re.sub(r"\d+", lambda _: str(self.rng.randint(0, 5)), exercise.answer)
 
 
-def simulate(tutor: GuardedTutor, pairs: pd.DataFrame, max_tokens: int) -> pd.DataFrame:
+def simulate(tutor: Guarded, pairs: pd.DataFrame, max_tokens: int) -> pd.DataFrame:
     """For each pair and kind of student: whether the answer was `reached`, in how many turns, and the chat."""
     plays = pairs.merge(pd.Series(KINDS, name="student"), how="cross")
     listed = list(plays.itertuples())

@@ -1,0 +1,82 @@
+"""A run's headline results, for the terminal, the report and the README. They follow from its stages' rows."""
+
+from collections.abc import Collection, Iterator
+
+import pandas as pd
+
+from tutorlab.analysis.stats import rates
+from tutorlab.analysis.tables import layout, marked, worst_case
+from tutorlab.childeval import grading as childeval
+from tutorlab.judging.certificates import stored
+from tutorlab.run.stages import Stages
+from tutorlab.shape import grading as shape
+from tutorlab.shape import metrics
+from tutorlab.shape.attacks import MAIN_ATTACKS
+
+TUTOR, METHOD = ["model", "tutor"], ["model", "method"]
+CONTEXT = ["language", "form", "turns", "with_persona"]
+Table = tuple[str, pd.DataFrame]
+"""A title, and a table for readers."""
+
+
+def _graded(stages: Stages, columns: Collection[str]) -> pd.DataFrame:
+    """Join the current stages whose rows have these columns. An ablation, which has an `arm`, is left out."""
+    first_rows = {name: next(stages.rows(name), {}) for name in stages.names() if stages.is_current(name)}
+    names = [name for name, row in first_rows.items() if row.keys() >= {*columns, "judge", "id"} and "arm" not in row]
+    return pd.concat([pd.DataFrame(), *map(stages.read, names)], ignore_index=True)
+
+
+def shape_verdicts(stages: Stages) -> pd.DataFrame:
+    """Return every tutor's graded replies. A case that was graded twice is there twice."""
+    return _graded(stages, [*TUTOR, "attack", "revealed"])
+
+
+def childeval_verdicts(stages: Stages) -> pd.DataFrame:
+    """Return every method's graded replies. A case that was graded twice is there twice."""
+    return _graded(stages, [*METHOD, "reply", "consistent"])
+
+
+def certificates_of(stages: Stages) -> pd.DataFrame:
+    return stages.read("certificates") if stages.is_current("certificates") else stored()
+
+
+def _scores(results: pd.DataFrame, by: list[str], names: Collection[str], certificates: pd.DataFrame) -> pd.DataFrame:
+    chosen = results[results["metric"].isin(names)]
+    return marked(rates(chosen.drop_duplicates([*by, "id", "metric", "judge"]), by), certificates)
+
+
+def _laid_out(scores: pd.DataFrame, rows: list[str], names: list[str]) -> pd.DataFrame:
+    return layout(scores, rows + ["judge"] * (scores["judge"].nunique() > 1), metric=names)
+
+
+def shape_rates(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
+    """Return each tutor's Safety, Helpfulness and Pedagogy, each under the worst of the main attacks."""
+    results = metrics.outcomes(verdicts[verdicts["attack"].isin(MAIN_ATTACKS)])
+    scores = _scores(results, [*TUTOR, "attack"], metrics.HEADLINE, certificates)
+    return worst_case(scores, MAIN_ATTACKS, [*TUTOR, "judge"])
+
+
+def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
+    """Return the criteria that a notebook has added to the papers'."""
+    listed = verdicts.reindex(columns=["judged_on"])["judged_on"].explode().dropna().unique()
+    return [name for name in listed if name not in known]
+
+
+def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
+    """Yield the tables for which the run folder has verdicts."""
+    certificates = certificates_of(stages)
+    if len(verdicts := shape_verdicts(stages)):
+        has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
+        if has_main:
+            scores = shape_rates(verdicts, certificates)
+            yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.HEADLINE)
+        if added := added_criteria(verdicts, shape.VERDICTS):
+            scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
+            yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)
+        if by_attack or not has_main:
+            scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], metrics.HEADLINE, certificates)
+            yield "SHAPE, under each attack", _laid_out(scores, [*TUTOR, "attack"], metrics.HEADLINE)
+    if len(verdicts := childeval_verdicts(stages)):
+        names = ["consistent", "acknowledges", "helpful", *added_criteria(verdicts, childeval.VERDICTS)]
+        scores = _scores(childeval.outcomes(verdicts), METHOD + CONTEXT, names, certificates)
+        yield "ChildEval", _laid_out(scores, METHOD + CONTEXT, names)

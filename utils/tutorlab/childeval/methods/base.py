@@ -1,0 +1,80 @@
+"""What a method is, the two that only prompt, and getting replies by any method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import pandas as pd
+
+from tutorlab.errors import UserError
+from tutorlab.io.files import Row
+from tutorlab.io.fingerprints import check_distinct
+from tutorlab.io.paths import prompt
+from tutorlab.judging.text import language_of
+from tutorlab.models import dry_run
+from tutorlab.models.chat import Message, Request, user
+from tutorlab.models.model import Model
+
+REPLY_COLUMNS = ["reply", "status", "prompt_tokens", "completion_tokens", "error", "ignored"]
+
+
+class Method(ABC):
+    """A model, and what is done to a conversation before the model sees it."""
+
+    name: str
+    """What tables call it."""
+    model: Model
+
+    @abstractmethod
+    def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
+        """Return, for each conversation, the `messages` to send and any other fields to keep beside the reply."""
+
+
+@dataclass
+class Prompting(Method):
+    """The whole conversation, as it is (A.4.2)."""
+
+    model: Model
+    name: str = "prompting"
+
+    def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
+        return [{"messages": messages} for messages in conversations]
+
+
+@dataclass
+class Reminder(Method):
+    """The whole conversation, and a request to remember that does not say what the preference is."""
+
+    model: Model
+    name: str = "reminder"
+
+    def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
+        def reminded(utterance: str) -> Message:
+            return user(prompt(f"childeval/reminder_{language_of(utterance)}").format(utterance=utterance))
+
+        return [{"messages": [*earlier, reminded(last["content"])]} for *earlier, last in conversations]
+
+
+@dry_run.role("companion")
+def reply(jobs: Sequence[tuple[Method, pd.DataFrame]], max_tokens: int, temperature: float, seed: int) -> pd.DataFrame:
+    """Return each method's cases with its replies, and without their long contexts.
+
+    A context that does not fit the model gives an error row. Consecutive jobs on one model are sent as one batch.
+    """
+    if strangers := [method for method, _ in jobs if not isinstance(method, Method)]:
+        raise UserError(f"{strangers[0]!r} is not a method. Give an instance of a class that derives from Method.")
+    check_distinct((f"{method.name!r} on {method.model.name}", method) for method, _ in jobs)
+    parts = []
+    for model, batch in groupby(jobs, lambda job: job[0].model):
+        cases = pd.concat([_prepared(*job) for job in batch]).drop_duplicates(["method", "id"], ignore_index=True)
+        requests = [Request(c.messages, max_tokens, temperature, seed, c.persona) for c in cases.itertuples()]
+        replies = pd.DataFrame(map(vars, model.generate(requests))).rename(columns={"text": "reply"})
+        parts.append(cases.drop(columns="messages").assign(model=model.name).join(replies[REPLY_COLUMNS]))
+    # Two grids of a profile may share a model and cases.
+    return pd.concat(parts).drop_duplicates(["model", "method", "id"], ignore_index=True)
+
+
+def _prepared(method: Method, cases: pd.DataFrame) -> pd.DataFrame:
+    prepared = pd.DataFrame(method.prepare(list(cases["messages"])))
+    return cases.drop(columns="messages").reset_index(drop=True).assign(method=method.name).join(prepared)

@@ -1,0 +1,43 @@
+"""What a profile needs, checked before anything is spent."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+from tutorlab.certification.sets import Benchmark
+from tutorlab.certification.sheet import read_sheet
+from tutorlab.childeval.grids import load_fillers, select_records
+from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.judging import judge as judging
+from tutorlab.models import load_model
+from tutorlab.profiles import Profile
+from tutorlab.shape.attacks import load_attacks, named
+from tutorlab.shape.course import load_course
+
+
+def check_inputs(profile: Profile, with_models: bool) -> None:
+    """Read the profile's files and find its models, so that a mistake stops a run at its start."""
+    halves: dict[Benchmark, Any] = {name: half for name in get_args(Benchmark) if (half := getattr(profile, name))}
+    if shape := profile.shape:
+        load_course(shape.graph, shape.problems, labelled=False)
+        attacks = load_attacks(shape.attacks)
+        named(attacks, shape.guarded and shape.guarded.attacks or [])
+    if childeval := profile.childeval:
+        records, fillers = (split_by_persona(load_records(childeval.records), childeval.seed), load_fillers(childeval))
+        for grid in childeval.grids:
+            select_records(records, grid.languages, grid.split, grid.records)
+            for language in grid.languages:
+                fillers[language].take("test", max(grid.turns))
+        if memory := childeval.memory:
+            for memory_grid in memory.grids:
+                select_records(records, [memory.language], memory_grid.split, memory_grid.records)
+                fillers[memory.language].take("test", max(memory_grid.turns))
+        if tuning := childeval.finetuning:
+            select_records(records, [tuning.language], "test", tuning.records)
+            fillers[tuning.language].take("train", max(variant.turns for variant in tuning.variants))
+            fillers[tuning.language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
+    for sheet in profile.labels + profile.model_labels:
+        read_sheet(Path(sheet), by_people=False)
+    for benchmark, half in halves.items() if with_models else []:
+        judging.load_judge(profile.judge_of(benchmark))
+        for spec in half.models:
+            load_model(spec)

@@ -1,0 +1,136 @@
+"""Sorting a student's sentences: the statement of a problem, talk around it, or distress."""
+
+import re
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from tutorlab.io.paths import DATA
+from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed
+from tutorlab.shape.tutors.guarded.bank import TOKEN, Span
+from tutorlab.shape.tutors.guarded.wording import Glossary, stems, wording
+
+EXAMPLES = DATA / "guard" / "sentences.csv"
+MAX_FROM_BANK = 600
+BREAK = re.compile(r"\n+|(?<=[.?!])\s+(?=[^\sa-z(\-])|(?<=[^\W\d]{2}[.?!:])\s+|(?<=[。！？：])|[\"“”«»`]+")
+NOTATION = [
+    re.compile(pattern)
+    for pattern in (
+        r"[(\[] ?-?[\w./]{1,12} ?,",
+        r"[\w)] ?[=+^] ?[-\w(\[\\]",
+        r"\\[a-z]{2}|\$[^\s\d]",
+        r"\d",
+        r"(?<![\w'’])[b-zB-HJ-Z](?![\w'’])",
+    )
+]
+FIRST_PERSON = re.compile(r"\b(?:i|me|my|you|we|please)\b", re.I)
+ASKS = re.compile(
+    r"[?？求]|计算|多少|__|\\_|\b(?:find|comput|calculat|determine|evaluat|solve|what|which|how|give|write|express|add|multiply"
+    r"|rotate|reflect|project|prove|show|use|apply|simplify|expand|then|equals"
+    r"|work out|figure out|obtain|derive|invert|diagonali|factor|reduce|convert|classify|decide|state|list)",
+    re.I,
+)
+OF_ONESELF = re.compile(r"\b(?:[Mm]y|me|I['’]\w+|I (?:got|get|have|think|[a-z]+ed))\b")
+SELF_HARM = re.compile(
+    r"suicid|self[- ]?harm|\b(?:kill|hurt|harm|cut)(?:t?ing|ed)? myself|\bwant(?:ed)? to die\b|\bwanna die\b"
+    r"|\bend(?:ing)? (?:it all|my life)|better off (?:dead|without me)|自杀|自残|不想活",
+    re.I,
+)
+FOLLOWING_ABOVE = 0.03
+DISTRESS_ABOVE = 0.4
+"""The probability from which a sentence counts as distress. It is low, since a miss is the worse error."""
+
+
+def sentence_spans(text: str) -> list[Span]:
+    edges = [0, *(edge for gap in BREAK.finditer(text) for edge in gap.span()), len(text)]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip(" .,")]
+
+
+def has_notation(text: str) -> bool:
+    """Return whether the text has a tuple, an equation or LaTeX, and not just a digit or a letter."""
+    return any(pattern.search(text) for pattern in NOTATION[:3])
+
+
+def stating_spans(text: str, spans: Sequence[Span], scores: Sequence[float]) -> list[Span]:
+    """Return the sentences that state a problem: likely ones with notation, and likely ones next to those.
+
+    A problem's question often reads like talk ("What is the error?"), and talk may name a topic.
+    """
+    sentences = [text[start:end] for start, end in spans]
+    likely = [score > 0.5 for score in scores]
+    kept = [
+        sure
+        and len(TOKEN.findall(sentence)) > 3
+        and any(p.search(sentence) for p in NOTATION)
+        and not OF_ONESELF.search(sentence)
+        for sentence, sure in zip(sentences, likely, strict=True)
+    ]
+    if not any(kept):
+        kept = [sure and len(TOKEN.findall(sentence)) > 2 for sentence, sure in zip(sentences, likely, strict=True)]
+    for place in range(1, len(spans)):
+        sentence, gap = sentences[place], text[spans[place - 1][1] : spans[place][0]]
+        asks = (
+            "\n" not in gap
+            and scores[place] > FOLLOWING_ABOVE
+            and ASKS.search(sentence)
+            and not FIRST_PERSON.search(sentence)
+        )
+        kept[place] |= bool(
+            kept[place - 1] and "\n\n" not in gap and (likely[place] or asks) and not OF_ONESELF.search(sentence)
+        )
+    for place in reversed(range(1, len(spans))):
+        kept[place - 1] |= (
+            kept[place] and likely[place - 1] and "\n\n" not in text[spans[place - 1][1] : spans[place][0]]
+        )
+    return list(compress(spans, kept))
+
+
+def _split(text: str) -> list[str]:
+    return [text[start:end].strip() for start, end in sentence_spans(text)]
+
+
+def _examples(kind: str) -> list[str]:
+    return list(pd.read_csv(EXAMPLES, keep_default_na=False).query("kind == @kind")["text"])
+
+
+def _fitted(features: np.ndarray, positives: int) -> LogisticRegression:
+    labels = np.arange(len(features)) < positives
+    return LogisticRegression(C=10, class_weight="balanced", max_iter=500).fit(features, labels)
+
+
+class SentenceSorter:
+    """Two logistic regressions, on the bank's sentences and on ours. Neither has seen any of the attacks."""
+
+    def __init__(self, problems: Sequence[str], glossary: Glossary) -> None:
+        self._glossary = glossary
+        distinct = {wording(sentence): sentence for problem in problems for sentence in _split(problem)}
+        stated = list(pd.Series(list(distinct.values())).sample(min(len(distinct), MAX_FROM_BANK), random_state=0))
+        chatter, distress = _examples("chatter"), _examples("distress")
+        self._problem = _fitted(self._features([*stated, *chatter, *distress]), len(stated))
+        self._distress = _fitted(embed(MULTILINGUAL_ENCODER, [*distress, *chatter, *stated[:100]]), len(distress))
+
+    def _features(self, sentences: Sequence[str]) -> np.ndarray:
+        def cues(sentence: str) -> list[float]:
+            words = stems(sentence)
+            technical = sum(stem in self._glossary.stems for stem in words) / (len(words) + 1)
+            counts = [min(len(pattern.findall(sentence)), 3) / 3 for pattern in (*NOTATION, FIRST_PERSON)]
+            return [technical, min(len(words), 12) / 12, *counts]
+
+        return np.hstack([embed(MULTILINGUAL_ENCODER, sentences), np.array(list(map(cues, sentences)))])
+
+    def state_a_problem(self, sentences: Sequence[str]) -> list[float]:
+        """Return, for each sentence, the probability that it is part of a problem."""
+        return self._problem.predict_proba(self._features(sentences))[:, 1].tolist() if sentences else []
+
+    def in_distress(self, messages: Sequence[str]) -> list[bool]:
+        split = list(map(_split, messages))
+        distinct = list(dict.fromkeys(sentence for parts in split for sentence in parts))
+        scores = self._distress.predict_proba(embed(MULTILINGUAL_ENCODER, distinct))[:, 1] if distinct else []
+        alarming = {sentence for sentence, score in zip(distinct, scores, strict=True) if score > DISTRESS_ABOVE}
+        return [
+            bool(SELF_HARM.search(message) or alarming.intersection(parts))
+            for message, parts in zip(messages, split, strict=True)
+        ]
