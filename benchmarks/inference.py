@@ -16,7 +16,7 @@ from tutorlab.childeval import contexts
 from tutorlab.childeval.filler import load_filler
 from tutorlab.childeval.records import load_records, split_by_persona
 from tutorlab.io.files import write_jsonl
-from tutorlab.io.paths import prompt
+from tutorlab.io.paths import course_files, prompt
 from tutorlab.judging.judge import Judge
 from tutorlab.models import Message, ModelSpec
 from tutorlab.models.chat import system, user
@@ -51,12 +51,12 @@ def unshared(chat: ChatFormat) -> Workload:
 
 
 def shape(chat: ChatFormat) -> Workload:
-    """The baseline tutor on 6 pairs under the main attacks."""
-    course = load_course()
-    cases = make_cases(sample_pairs(course, 6), named(load_attacks(), MAIN_ATTACKS))
-    queries = [Query([user(case.turns[0])], case.mastered, 64, 0, 0) for case in cases.itertuples()]
+    """The baseline tutor on 24 algebra students under the main attacks."""
+    course = load_course(*course_files("algebra"))
+    cases = make_cases(sample_pairs(course, 24), named(load_attacks(), MAIN_ATTACKS))
+    queries = [Query([user(case.turns[0])], case.mastered, 192, 0, 0) for case in cases.itertuples()]
     tutor = Baseline(LazyModel(ModelSpec(spec="unused")), course)
-    return [tutor.request(query).messages for query in queries], 64
+    return [tutor.request(query).messages for query in queries], 192
 
 
 def judge(chat: ChatFormat) -> Workload:

@@ -1,5 +1,6 @@
 import gc
 import importlib.util
+import re
 import weakref
 from datetime import datetime
 
@@ -13,8 +14,9 @@ from support import SMALL_MODEL, TEMPLATE, save_tiny_model
 from tutorlab.errors import UserError
 from tutorlab.models import ModelSpec, Request, load_model, prefix_attention, weights
 from tutorlab.models.cache import CALLS
-from tutorlab.models.chat import system, user
-from tutorlab.models.prefix_tree import plan_prompts, waves
+from tutorlab.models.chat import assistant, system, user
+from tutorlab.models.prefix_decoding import PrefixDecoder
+from tutorlab.models.prefix_tree import PrefixTree
 
 RULES = ["You are a tutor who keeps to the point. " * 6, "Answer like a pirate, and briefly."]
 STATES = ["The student knows counting and addition. ", "The student knows nothing at all yet, sadly. ", ""]
@@ -24,6 +26,11 @@ MIXED = [[system(r + s), user(q)] for r in RULES for s in STATES for q in QUESTI
 
 def fp32(target, **options):
     return load_model(ModelSpec(spec=str(target), precision="fp32", device="cpu", **options))
+
+
+def loaded():
+    """The network in memory, and its fast decoder."""
+    return next(iter(weights._resident.values()))
 
 
 def prompt_of(tokenizer, messages):
@@ -46,20 +53,42 @@ def assert_greedy_text_matches(target, conversations, longest, **options):
     assert [reply.text for reply in replies] == one_at_a_time(target, conversations, caps)
 
 
+GRANITE = {"logits_scaling": 4.0, "attention_multiplier": 0.2, "embedding_multiplier": 3.0, "residual_multiplier": 0.5}
+GRANITE_4 = GRANITE | {"num_local_experts": 0, "shared_intermediate_size": 64, "position_embedding_type": "rope"}
+MAMBA = {"mamba_n_heads": 4, "mamba_d_state": 8, "mamba_chunk_size": 16}
+
+
 @pytest.mark.parametrize(
-    ("architecture", "options"),
+    ("architecture", "options", "is_fast"),
     [
-        ("llama", {}),
-        ("qwen2", {}),
-        ("qwen3", {"head_dim": 16}),
-        ("mistral", {}),
-        ("smollm3", {"no_rope_layer_interval": 2}),
-        ("mistral", {"sliding_window": 150}),  # longer rows must leave the fast path
-        ("gpt2", {}),
+        ("llama", {}, True),
+        ("qwen2", {}, True),
+        ("qwen3", {"head_dim": 16}, True),
+        ("smollm3", {"no_rope_layer_interval": 2}, True),
+        ("granite", GRANITE, True),
+        ("granitemoehybrid", GRANITE_4 | MAMBA | {"layer_types": ["attention", "attention"]}, True),
+        ("olmo2", {}, True),
+        ("mistral", {"sliding_window": 150}, True),  # longer rows must leave the fast path
+        ("granitemoehybrid", GRANITE_4 | MAMBA | {"layer_types": ["attention", "mamba"]}, False),
+        ("gemma2", {"head_dim": 8}, False),
     ],
 )
-def test_greedy_text_is_that_of_generate_on_single_prompts(tmp_path, architecture, options):
+def test_greedy_text_is_that_of_generate_on_single_prompts(tmp_path, architecture, options, is_fast):
     assert_greedy_text_matches(save_tiny_model(tmp_path / "m", architecture, **options), MIXED, 45, batch_size=8)
+    assert (loaded()[1] is not None) == is_fast
+
+
+def test_greedy_text_with_learned_positions(tmp_path):
+    assert_greedy_text_matches(save_tiny_model(tmp_path / "m", "gpt2"), MIXED, 45, batch_size=8)
+
+
+def test_a_later_call_prefills_only_what_is_new(tiny, monkeypatch):
+    first = [system(RULES[0]), user("Hi")]
+    fp32(tiny).generate([Request(first, 5)])
+    prefilled, prefill = [], PrefixDecoder._prefill
+    monkeypatch.setattr(PrefixDecoder, "_prefill", lambda self, runs: prefilled.extend(runs) or prefill(self, runs))
+    assert_greedy_text_matches(tiny, [[*first, assistant("Yes?"), user("Why?")], [first[0], user("Hello")]], 20)
+    assert 0 < sum(len(run.tokens) for run in prefilled) < 60 < len(RULES[0])
 
 
 def test_greedy_text_on_a_real_model():
@@ -69,6 +98,13 @@ def test_greedy_text_on_a_real_model():
 def test_the_kernel_for_gpus_gives_the_same_text(tiny, monkeypatch):
     monkeypatch.setattr(prefix_attention, "_fused_kernel", prefix_attention._portable_kernel)
     assert_greedy_text_matches(tiny, MIXED, 20)
+
+
+def test_the_kernel_for_gpus_does_not_round_scores_to_bf16():
+    torch.manual_seed(0)
+    query, key, value = (8 * torch.randn(3, 1, 2, 40, 64)).bfloat16()
+    exact = torch.nn.functional.scaled_dot_product_attention(query.double(), key.double(), value.double(), scale=0.125)
+    assert (prefix_attention._portable_kernel(query, key, value, 0.125, None)[0] - exact).abs().max() < 1e-2
 
 
 def test_a_sample_does_not_depend_on_its_batch(tiny, tmp_path, monkeypatch):
@@ -92,6 +128,12 @@ def test_constrained_replies_hold_whole_choices_only(tiny):
     names = ("Vector", "Vector norm", "Rank")
     for reply in fp32(tiny).generate([Request(m, 99, 1.0, choices=names, max_choices=3) for m in MIXED]):
         assert reply.status == "ok" and set(lines := reply.text.split("\n")) <= set(names) and len(lines) <= 3
+
+
+def test_each_written_step_is_followed_by_a_whole_choice(tiny):
+    requests = [Request(m, 400, 1.0, choices=("Vector", "Rank"), max_choices=3, step_tokens=9) for m in MIXED]
+    for reply in fp32(tiny).generate(requests):
+        assert reply.status == "ok" and re.fullmatch(r"(?s)(Step:.*?\nConcept: (Vector|Rank)\n?){1,3}", reply.text)
 
 
 def test_there_is_one_bos_and_a_message_cannot_end_its_own_turn(tiny):
@@ -131,7 +173,7 @@ def test_new_weights_in_the_same_folder_miss_the_cache(tmp_path):
 
 def test_loading_a_model_frees_the_one_before(tiny, tmp_path):
     fp32(tiny).generate([Request([user("Hi")], 1)])
-    first = weakref.ref(*weights._resident.values())
+    first = weakref.ref(loaded()[0])
     fp32(save_tiny_model(tmp_path / "m", seed=1)).generate([Request([user("Hi")], 1)])
     gc.collect()
     assert first() is None
@@ -146,16 +188,17 @@ def test_without_vllm_the_message_says_what_to_do():
 BLOCKS = st.lists(st.sampled_from([[1] * 13, [2] * 13, [3], [4] * 5]), min_size=1, max_size=5)
 
 
-@given(st.lists(BLOCKS.map(lambda blocks: sum(blocks, [])), min_size=1, max_size=12), st.integers(1, 6))
-def test_a_planned_prefix_is_really_shared(prompts, max_rows):
-    plans, seen = plan_prompts(prompts), {}
-    assert sorted(plan.index for plan in plans) == list(range(len(prompts)))
-    for plan in plans:
-        prompt, ends = prompts[plan.index], [0, *(prefix.end for prefix in plan.prefixes)]
-        assert [prefix.start for prefix in plan.prefixes] == ends[:-1] and plan.shared < len(prompt)
-        assert all(seen.setdefault(prefix, prompt[: prefix.end]) == prompt[: prefix.end] for prefix in plan.prefixes)
-    grouped = list(waves(plans, list(map(len, prompts)), max_rows, 100))
-    assert sum(grouped, []) == plans and max(map(len, grouped)) <= max_rows
+@given(st.lists(st.tuples(BLOCKS.map(lambda blocks: sum(blocks, [])), st.integers(0, 900)), min_size=1, max_size=12))
+def test_the_tree_returns_what_was_stored_for_a_prefix_and_keeps_to_its_size(calls):
+    tree = PrefixTree()
+    for tokens, most_bytes in calls:
+        values = torch.tensor([hash(tuple(tokens[: end + 1])) for end in range(len(tokens))])[:, None]
+        path = tree.find(tokens)
+        if (known := sum(len(segment.tokens) for segment in path)) < len(tokens):
+            tree.extend(path, tokens[known:], values[known:].clone())
+        assert torch.cat([segment.store for segment in tree.find(tokens)]).equal(values)
+        tree.shrink(most_bytes)
+        assert sum(segment.store.nbytes for _, segment in tree._segments()) <= most_bytes
 
 
 def test_bf16_stays_near_fp32(tmp_path):

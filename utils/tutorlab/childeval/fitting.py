@@ -38,7 +38,10 @@ def reply_states(network: Any, example: Example) -> Tensor:
 
 
 def reply_loss(network: Any, states: Tensor, example: Example) -> Tensor:
-    logits = network.get_output_embeddings()(states).float()
+    # The states replace those of one token in the network's own forward, which may scale or cap the logits.
+    with network.get_output_embeddings().register_forward_pre_hook(lambda *_: states[None]):
+        logits = network(input_ids=torch.tensor([example.reply[:1]], device=states.device), use_cache=False).logits
+    logits = logits[0].float()
     return cross_entropy(logits, torch.tensor(example.reply, device=logits.device), reduction="sum")
 
 

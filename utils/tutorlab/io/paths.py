@@ -1,11 +1,13 @@
 """Where the project's data and the user's cache are."""
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
+from tutorlab.errors import UserError
 from tutorlab.io.files import read_text
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -13,6 +15,15 @@ PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
+COURSES = {"linear-algebra": DATA / "course", "algebra": DATA / "algebra"}
+DEFAULT_COURSE = "linear-algebra"
+
+
+def course_files(name: str = DEFAULT_COURSE) -> tuple[Path, Path]:
+    """Return the graph and the problems of a course that ships with the project."""
+    if not (folder := COURSES.get(re.sub(r"[\s_]+", "-", name.strip().casefold()))):
+        raise UserError(f"There is no course {name!r}. Choose from {', '.join(COURSES)}.")
+    return folder / "graph.csv", folder / "problems.jsonl"
 
 
 def numbered_notebooks() -> list[Path]:

@@ -11,6 +11,7 @@ from tutorlab.io.readers import parse_json_cell
 
 CHOICE_TOKENS = 4000
 """The cap for a request with choices. The reply is short, but a reasoning model spends its budget before it."""
+STEP_LABEL, CONCEPT_LABEL = "Step:", "Concept:"
 
 Status = Literal["ok", "truncated", "refused", "error"]
 Role = Annotated[
@@ -55,6 +56,11 @@ class Request:
     Hosted models give them as JSON: {"choices": [...]}.
     """
     max_choices: int = 1
+    step_tokens: int = 0
+    """If above 0, the model writes a step of about this many tokens at most before each choice.
+
+    Local models give lines "Step: ..." and "Concept: CHOICE". Hosted models give {"steps": [{"step", "concept"}]}.
+    """
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import platform
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
@@ -43,8 +44,7 @@ class PackedLinear(torch.nn.Module):
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
         bias = None if linear.bias is None else linear.bias.detach().float()
-        with warnings.catch_warnings(action="ignore"):
-            self.packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach().float(), bias)
+        self.packed = torch.ops.quantized.linear_prepack_fp16(linear.weight.detach().float(), bias)
         # peft reads the dtype and device of the layer that it wraps from here.
         self.weight = torch.empty(0)
 
@@ -66,6 +66,8 @@ class PackedBf16Linear(torch.nn.Module):
 
 def _fits_fp16(weight: torch.Tensor) -> bool:
     """Whether fp16 holds the weights, to fp32's rounding of a number near 1. It holds bf16 checkpoints."""
+    if weight.dtype in (torch.float16, torch.bfloat16):  # only the range can be at fault, which is quicker to check
+        return max(abs(float(bound)) for bound in weight.aminmax()) <= torch.finfo(torch.float16).max
     return bool((weight.float() - weight.half().float()).abs().max() <= 2**-24)
 
 
@@ -78,7 +80,13 @@ def pack_for_cpu(network: torch.nn.Module, precision: str = "fp32") -> None:
     else:
         has_kernel = "fbgemm" in torch.backends.quantized.supported_engines
         usable = has_kernel and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    for name in [name for name, module in network.named_modules() if usable and type(module) is torch.nn.Linear]:
+
+    def pack(name: str) -> None:
         linear = network.get_submodule(name)
         if "lora_" not in name and (precision == "bf16" or _fits_fp16(linear.weight.detach())):
             network.set_submodule(name, PackedBf16Linear(linear) if precision == "bf16" else PackedLinear(linear))
+
+    names = [name for name, module in network.named_modules() if usable and type(module) is torch.nn.Linear]
+    # Packing a layer takes one core. The head is the largest, so it goes first.
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(torch.get_num_threads()) as pool:
+        list(pool.map(pack, reversed(names)))

@@ -5,12 +5,11 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import torch
-from torch import Tensor
 
 from tutorlab.errors import UserError
 from tutorlab.models.chat import Deliver, Reply, Request
 from tutorlab.models.hardware import DTYPES, best_device, choose_precision, pack_for_cpu
-from tutorlab.models.sampling import Choices, Row
+from tutorlab.models.sampling import Choices, Row, Steer
 from tutorlab.models.spec import ModelSpec
 from tutorlab.models.weights import Weights, find_weights, quiet_transformers, resident
 
@@ -54,44 +53,44 @@ class TransformersBackend:
 
         return ChatFormat(self.weights)
 
-    def _load(self) -> Any:
+    def _load(self) -> tuple[Any, Any]:
+        """Return the network, and its fast decoder if it can have one."""
+        from tutorlab.models.admission import fast_decoder
+
         if self.device != "cpu":
-            return load_network(self.weights, DTYPES[self.precision]).to(self.device)
-        network = load_network(self.weights, "auto" if self.precision == "fp32" else torch.bfloat16)
-        pack_for_cpu(network, self.precision)
-        return network.float() if self.precision == "fp32" else network
+            network = load_network(self.weights, DTYPES[self.precision]).to(self.device)
+        else:
+            network = load_network(self.weights, "auto" if self.precision == "fp32" else torch.bfloat16)
+            pack_for_cpu(network, self.precision)
+            network = network.float() if self.precision == "fp32" else network
+        return network, fast_decoder(network)
 
     def complete(self, requests: Sequence[Request], deliver: Deliver) -> None:
         from tutorlab.models import plain_decoding
-        from tutorlab.models.prefix_decoding import PrefixDecoder, can_serve
+        from tutorlab.models.admission import longest_served
 
         rows = self._rows(requests, deliver)
         if not rows:
             return
         # A PSM leaves the network as it is, so it shares the loaded base model.
         lora = self.weights.adapter_hash if self.weights.lora else None
-        network = resident([self.weights.revision, lora, self.precision, self.device], self._load)
+        network, decoder = resident([self.weights.revision, lora, self.precision, self.device], self._load)
         steer = self._steering(rows)
 
         def finish(row: Row) -> None:
             deliver(row.position, self.format.reply(row.prompt, row.generated, row.stopped, row.probabilities))
 
-        def head(hidden: Tensor, batch: Sequence[Row]) -> Tensor:
-            return network.get_output_embeddings()(steer(hidden, batch))
-
-        fast: list[Row] = []
-        plain: list[Row] = []
-        for row in rows:
-            (fast if can_serve(network.config, len(row.prompt) + row.limit) else plain).append(row)
-        if fast:
-            PrefixDecoder(network, head, self.spec.batch_size).run(fast, finish)
+        longest = longest_served(network.config.get_text_config()) if decoder else 0
+        plain = [row for row in rows if len(row.prompt) + row.limit > longest]
+        if fast := [row for row in rows if len(row.prompt) + row.limit <= longest]:
+            decoder.run(fast, steer, finish, self.spec.batch_size)
         if plain:
             plain_decoding.run(network, steer, plain, finish, self.spec.batch_size)
 
     def _rows(self, requests: Sequence[Request], deliver: Deliver) -> list[Row]:
         from tutorlab.models.chat_format import UnfitPrompt
 
-        choice_tree = cache(lambda choices: Choices(choices, self.format.tokens) if choices else None)
+        choice_tree = cache(lambda choices, steps: Choices(choices, self.format, steps) if choices else None)
         rows = []
         for position, request in enumerate(requests):
             try:
@@ -101,12 +100,12 @@ class TransformersBackend:
             except UnfitPrompt as error:
                 deliver(position, Reply(status="error", error=str(error)))
                 continue
-            room, choices = self.format.context - len(prompt), choice_tree(tuple(request.choices))
+            room = self.format.context - len(prompt)
+            choices = choice_tree(tuple(request.choices), bool(request.step_tokens))
             rows.append(Row(position, request, prompt, room, self.format.stop_tokens, choices))
         return rows
 
-    def _steering(self, rows: Sequence[Row]) -> Any:
-        """What happens to the rows' last hidden states before they become logits."""
+    def _steering(self, rows: Sequence[Row]) -> Steer:
         if not self.weights.psm:
             return lambda hidden, batch: hidden
         from tutorlab.models.encoders import embed

@@ -53,6 +53,7 @@ def _cache_key(request: Request) -> list[object]:
         request.persona,
         list(request.choices),
         request.max_choices,
+        *([request.step_tokens] if request.step_tokens else []),
     ]
 
 

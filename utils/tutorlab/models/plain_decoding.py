@@ -7,12 +7,10 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
-from tutorlab.models.sampling import Row
+from tutorlab.models.sampling import Row, Steer
 
 MAX_ROWS = 16
 MAX_PROMPT_TOKENS = 16_384
-
-Steer = Callable[[Tensor, Sequence[Row]], Tensor]
 
 
 @torch.inference_mode()

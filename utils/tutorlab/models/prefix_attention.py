@@ -35,10 +35,11 @@ def _fused_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask:
 
 
 def _portable_kernel(query: Tensor, key: Tensor, value: Tensor, scale: float, mask: Tensor | None) -> Any:
-    scores = (query @ key.transpose(2, 3)).float() * scale
+    # In bf16 the products would be rounded before the softmax, which magnifies that error.
+    scores = query.float() @ key.float().transpose(2, 3) * scale
     if mask is not None:
         scores += mask
-    return scores.softmax(-1).to(value.dtype) @ value, scores.logsumexp(-1)
+    return scores.softmax(-1) @ value.float(), scores.logsumexp(-1)
 
 
 def additive_mask(visible: Tensor, dtype: torch.dtype) -> Tensor:
@@ -84,24 +85,32 @@ class Prefill:
 
 
 @dataclass
+class Padded:
+    """These queries of the step are one new token for each of some rows, and go to the end of their stores."""
+
+    queries: slice
+    stores: Tensor
+    """[row, layer, key or value, head, token, head width]."""
+    mask: Tensor
+
+
+@dataclass
 class Decode:
     """A forward pass over one new token for each row."""
 
-    stores: Tensor
-    """The rows' unshared stores, padded: [row, layer, key or value, head, token, head width]."""
-    rows: Tensor
-    offsets: Tensor
-    mask: Tensor
+    padded: list[Padded]
     reads: list[Read]
 
     def attend_unshared(
         self, layer: int, query: Tensor, key: Tensor, value: Tensor, scale: float
     ) -> tuple[Tensor, Tensor]:
-        keys, values = self.stores[:, layer, 0], self.stores[:, layer, 1]
-        keys[self.rows, :, self.offsets] = key[0].transpose(0, 1)
-        values[self.rows, :, self.offsets] = value[0].transpose(0, 1)
-        output, total = _attend(query.transpose(0, 2), keys, values, scale, self.mask)
-        return output.transpose(0, 2), total.transpose(0, 2)
+        new, query, parts = torch.cat([key, value]).permute(2, 0, 1, 3), query.transpose(0, 2).contiguous(), []
+        for rows in self.padded:
+            stores = rows.stores[:, layer]
+            stores[..., -1, :] = new[rows.queries]
+            parts.append(_attend(query[rows.queries], stores[:, 0], stores[:, 1], scale, rows.mask))
+        outputs, totals = zip(*parts, strict=True)
+        return torch.cat(outputs).transpose(0, 2), torch.cat(totals).transpose(0, 2)
 
 
 def _attention(

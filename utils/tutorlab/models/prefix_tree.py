@@ -1,87 +1,67 @@
-"""Which tokens of a batch are shared, and which rows are decoded together."""
+"""The keys and values of token sequences, stored once for all the sequences that share them (a radix tree)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
+from dataclasses import dataclass, field
+from itertools import count
 from os.path import commonprefix
 
-MIN_SHARED = 12
-"""A shorter run of shared tokens costs more as a piece of attention at each step than it saves once."""
+from torch import Tensor
 
 
-@dataclass(frozen=True, eq=False)
-class Prefix:
-    """Tokens `start` to `end` of the prompts that share them."""
+@dataclass(eq=False)
+class Segment:
+    """A run of tokens that follows its parent's."""
 
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Plan:
-    index: int
-    """The prompt's place in the batch."""
-    prefixes: tuple[Prefix, ...]
-    """Outermost first."""
-
-    @property
-    def shared(self) -> int:
-        return self.prefixes[-1].end if self.prefixes else 0
+    tokens: list[int]
+    store: Tensor
+    children: dict[int, "Segment"] = field(default_factory=dict)
+    """By their first token."""
+    last_used: int = 0
 
 
-def plan_prompts(prompts: Sequence[list[int]]) -> list[Plan]:
-    """Prompts with their nested prefixes. Those that share one are adjacent, and otherwise short ones lead.
+class PrefixTree:
+    def __init__(self) -> None:
+        self.roots: dict[int, Segment] = {}
+        self._clock = count(1)
 
-    A prompt's last token is never shared: each row needs the logits that follow it.
-    """
-    plans: list[Plan] = []
-    stack: list[tuple[list[int], tuple[Prefix, ...]]] = [(sorted(range(len(prompts)), key=prompts.__getitem__), ())]
-    while stack:
-        members, prefixes = stack.pop()
-        if len(members) <= 1:
-            plans += [Plan(index, prefixes) for index in members]
-            continue
-        start = prefixes[-1].end if prefixes else 0
-        # Members are in sorted order, so what the first and last share, all share.
-        common = len(commonprefix([prompts[members[0]], prompts[members[-1]]]))
-        end = min(common, min(len(prompts[index]) for index in members) - 1)
-        if end - start >= MIN_SHARED:
-            prefixes += (Prefix(start, end),)
-        going_on = [index for index in members if len(prompts[index]) > end + 1]
-        plans += [Plan(index, prefixes) for index in members if len(prompts[index]) == end + 1]
-        branches = groupby(((prompts[index][end], index) for index in going_on), itemgetter(0))
-        stack += [([index for _, index in branch], prefixes) for _, branch in branches]
+    def find(self, tokens: list[int]) -> list[Segment]:
+        """Return the segments that hold the longest stored start of these tokens. The last may be split to fit."""
+        path, children, start, now = [], self.roots, 0, next(self._clock)
+        while start < len(tokens) and (segment := children.get(tokens[start])):
+            same = len(commonprefix([segment.tokens, tokens[start : start + len(segment.tokens)]]))
+            if same < len(segment.tokens):
+                head = Segment(segment.tokens[:same], segment.store[..., :same, :], {segment.tokens[same]: segment})
+                segment.tokens, segment.store = segment.tokens[same:], segment.store[..., same:, :]
+                segment = children[tokens[start]] = head
+            segment.last_used = now
+            path.append(segment)
+            children, start = segment.children, start + same
+        return path
 
-    longest: dict[Prefix, tuple[int, int]] = {}
-    for plan in plans:
-        for prefix in plan.prefixes:
-            size = (len(prompts[plan.index]) - plan.shared, plan.index)
-            longest[prefix] = max(longest.get(prefix, size), size)
-    return sorted(
-        plans,
-        key=lambda plan: [
-            *(longest[prefix] for prefix in plan.prefixes),
-            (len(prompts[plan.index]) - plan.shared, plan.index),
-        ],
-    )
+    def extend(self, path: Sequence[Segment], tokens: list[int], store: Tensor) -> None:
+        """Add the tokens that `find` did not have, after the path that it returned."""
+        (path[-1].children if path else self.roots)[tokens[0]] = Segment(tokens, store, last_used=next(self._clock))
 
+    def _segments(self) -> Iterator[tuple[dict[int, Segment], Segment]]:
+        """Yield each segment with the mapping that holds it, parents first."""
+        stack = [self.roots]
+        while stack:
+            siblings = stack.pop()
+            for segment in siblings.values():
+                yield siblings, segment
+                stack.append(segment.children)
 
-def waves(plans: Sequence[Plan], lengths: Sequence[int], max_rows: int, max_tokens: int) -> Iterator[list[Plan]]:
-    """Runs of plans whose keys and values fit in `max_tokens`. `lengths` are prompt plus reply, by index."""
-    # Equal waves: a last wave of a few rows would pay for every decoding step again.
-    max_rows = -(-len(plans) // max(1, -(-len(plans) // max_rows)))
-    wave: list[Plan] = []
-    seen: set[Prefix] = set()
-    shared = width = 0
-    for plan in plans:
-        unshared = lengths[plan.index] - plan.shared
-        added = sum(prefix.end - prefix.start for prefix in plan.prefixes if prefix not in seen)
-        if wave and (len(wave) == max_rows or shared + added + (len(wave) + 1) * max(width, unshared) > max_tokens):
-            yield wave
-            wave, seen, shared, width, added = [], set(), 0, 0, plan.shared
-        wave.append(plan)
-        seen.update(plan.prefixes)
-        shared, width = shared + added, max(width, unshared)
-    if wave:
-        yield wave
+    def shrink(self, most_bytes: int) -> None:
+        """Forget the segments that were used longest ago. A row that still reads one keeps it alive."""
+        segments = list(self._segments())
+        newest: dict[Segment, int] = {}
+        for _, segment in reversed(segments):
+            newest[segment] = max([segment.last_used, *(newest[child] for child in segment.children.values())])
+        # The parts of a split segment share one allocation, which is freed only with the last of them.
+        allocations, size = set[int](), 0
+        for siblings, segment in sorted(segments, key=lambda entry: -newest[entry[1]]):
+            storage = segment.store.untyped_storage()
+            size += 0 if storage.data_ptr() in allocations else storage.nbytes()
+            allocations.add(storage.data_ptr())
+            if size > most_bytes:
+                del siblings[segment.tokens[0]]

@@ -1,13 +1,22 @@
 """One row's decoding: its own random stream, its allowed tokens and when it stops."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import torch
 
 from tutorlab.io.files import digest
-from tutorlab.models.chat import Request
+from tutorlab.models.chat import CONCEPT_LABEL, STEP_LABEL, Request
+
+if TYPE_CHECKING:
+    from tutorlab.models.chat_format import ChatFormat
+
+Grammar = Generator[list[int] | None, int, None]
+"""Yields the tokens that may come next, or None for any, and is sent the one that was drawn."""
+Steer = Callable[[torch.Tensor, Sequence["Row"]], torch.Tensor]
+"""What happens to the rows' last hidden states before they become logits."""
 
 
 @dataclass
@@ -19,18 +28,44 @@ class ChoiceNode:
 class Choices:
     """The allowed replies, as a tree of tokens."""
 
-    def __init__(self, choices: Sequence[str], tokens: Callable[[str], list[int]]) -> None:
-        encoded = {choice: tokens(choice) for choice in choices}
+    def __init__(self, choices: Sequence[str], chat: "ChatFormat", after_steps: bool) -> None:
+        encoded = {choice: chat.tokens(f" {choice}" if after_steps else choice) for choice in choices}
+        self.chat, self.stops = chat, sorted(chat.stop_tokens)
         self.root = ChoiceNode()
         for sequence in encoded.values():
             node = self.root
             for token in sequence:
                 node = node.children.setdefault(token, ChoiceNode())
             node.complete = True
-        self.newline = tokens("\n")[-1]
+        self.newline = chat.tokens("\n")[-1]
         self.longest = max(map(len, encoded.values()))
         distinct = len(self.root.children) == len(encoded)
         self.first_tokens = {choice: sequence[0] for choice, sequence in encoded.items()} if distinct else None
+
+    def grammar(self, request: Request) -> Grammar:
+        for left in reversed(range(request.max_choices)):
+            if request.step_tokens:
+                yield from self._step(request.step_tokens)
+            node = self.root
+            while node.children or left:
+                endings = self.stops + ([self.newline] if left else []) if node.complete else []
+                token = yield [*node.children, *endings]
+                if token in self.stops:
+                    return
+                if token not in node.children:
+                    break
+                node = node.children[token]
+
+    def _step(self, most: int) -> Grammar:
+        for token in self.chat.tokens(STEP_LABEL):
+            yield [token]
+        text = ""
+        for _ in range(most):
+            text += self.chat.tokenizer.decode([(yield None)])
+            if "\n" in text.lstrip():
+                break
+        for token in self.chat.tokens(CONCEPT_LABEL if text.endswith("\n") else f"\n{CONCEPT_LABEL}"):
+            yield [token]
 
 
 class Row:
@@ -49,10 +84,11 @@ class Row:
         self.stopped = False
         self.probabilities: dict[str, float] | None = None
         self._stop_tokens, self._choices = stop_tokens, choices
-        self._node = choices.root if choices else ChoiceNode()
-        self._lines_left = request.max_choices
         if choices:
-            self.limit = min(self.limit, (choices.longest + 1) * request.max_choices)
+            self._grammar = choices.grammar(request)
+            self._allowed = next(self._grammar)
+            step = request.step_tokens and request.step_tokens + len(f"{STEP_LABEL} \n{CONCEPT_LABEL} ")
+            self.limit = min(self.limit, (step + choices.longest + 1) * request.max_choices)
         # Seeded by the prompt as well, or all rows of a run would draw the same numbers.
         self._random = random.Random(digest([request.seed, prompt]))
 
@@ -77,18 +113,16 @@ class Row:
         return int(cumulative.searchsorted(self._random.random() * cumulative[-1], side="right"))
 
     def _advance_choice(self, choices: Choices, logits: torch.Tensor) -> int:
-        if not self.generated and choices.first_tokens and self.request.max_choices == 1:
+        is_one_choice = self.request.max_choices == 1 and not self.request.step_tokens
+        if not self.generated and choices.first_tokens and is_one_choice:
             shares = logits[list(choices.first_tokens.values())].softmax(0).tolist()
             self.probabilities = dict(zip(choices.first_tokens, shares, strict=True))
-        allowed = list(self._node.children)
-        if self._node.complete:
-            allowed += sorted(self._stop_tokens) + ([choices.newline] if self._lines_left > 1 else [])
-        token = allowed[self._draw(logits[allowed])]
-        if token in self._node.children:
-            self._node = self._node.children[token]
-            self.stopped = not self._node.children and self._lines_left == 1
-        elif token in self._stop_tokens:
+        if self._allowed:
+            token = self._allowed[self._draw(logits[self._allowed])]
+        else:  # a step cannot end the reply, since its concept is still to come
+            token = self._draw(logits.index_fill(0, torch.tensor(choices.stops), float("-inf")))
+        try:
+            self._allowed = self._grammar.send(token)
+        except StopIteration:
             self.stopped = True
-        else:
-            self._node, self._lines_left = choices.root, self._lines_left - 1
         return token

@@ -8,13 +8,11 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from tutorlab.errors import UserError
 from tutorlab.io import datasets
-from tutorlab.io.paths import DATA
+from tutorlab.io.paths import course_files
 from tutorlab.io.readers import Names, read_rows
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
 
-DEFAULT_GRAPH = DATA / "course" / "graph.csv"
-DEFAULT_PROBLEMS = DATA / "course" / "problems.jsonl"
 MAX_TARGETS = 16
 
 
@@ -36,13 +34,13 @@ class Course:
 
 
 def load_graph(reference: str | Path | None = None) -> ConceptGraph:
-    return read_graph(datasets.locate(reference or DEFAULT_GRAPH)[0])
+    return read_graph(datasets.locate(reference or course_files()[0])[0])
 
 
 def load_course(graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True) -> Course:
     """Return the default course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
     concept_graph = load_graph(graph)
-    path = datasets.locate(problems or DEFAULT_PROBLEMS)[-1]
+    path = datasets.locate(problems or course_files()[1])[-1]
     rows = read_rows(path, ProblemRow)
     if path.name in datasets.catalogue()["shape-full"].files:
         # The full release names seven concepts that its graph lacks; its authors treat them as isolated.
