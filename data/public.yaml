@@ -56,3 +56,11 @@ prefeval:
     shop_motors.json: 4cbdf84a07ef2255d6563bc0dfae8055210fddc1
     travel_activities.json: d98b2c4b6b92d638b3dc316691b9f611f8bb71f9
     travel_restaurant.json: 5be1726102cd41ed656db9b00e065ae4d5010ec1
+oatutor:
+  credit: Pardos et al. (OATutor), from OpenStax; the book Elementary Algebra
+  licence: CC BY 4.0
+  url: https://github.com/CAHLR/OATutor-Content/archive/c26295e063749a6f481fb2a3000d6b302e0d149b.tar.gz
+  folder: oatutor
+  book: Elementary Algebra
+  files:  # the hash is `tutorlab.io.oatutor.book_hash`
+    content.tar.gz: b324deb0faee09de7f515d25781ee0181b607ebb56f223af686cfb126fa4bdd9

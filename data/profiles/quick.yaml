@@ -1,9 +1,11 @@
 # A first run: every notebook, at small n.
 certify: [none]
 shape:
+  course: algebra
+  solve_rate: {model: &small ibm-granite/granite-4.0-350m, band: [0.2, 0.8]}
   construction: {scored: 3, max_tokens: 64}
   grids:
-    - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+    - models: [*small]
       pairs: 8
       other_pairs: 1
       ablation_pairs: 2
@@ -11,12 +13,12 @@ shape:
   max_tokens: 256
 childeval:
   grids:
-    - models: [HuggingFaceTB/SmolLM2-360M-Instruct]
+    - models: [*small]
       records: 6
       turns: [0, 5]
   memory: {grids: [{records: 6, turns: [5], forms: [explicit]}]}
   finetuning:
-    model: HuggingFaceTB/SmolLM2-360M-Instruct
+    model: *small
     variants:
       - {method: lora, form: explicit}
       - {method: psm, form: explicit}

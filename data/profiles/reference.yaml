@@ -1,9 +1,11 @@
-# The committed run, sized for a few hours on two CPU cores with bf16. It resumes.
+# The run to commit, sized for a few hours on two CPU cores with bf16. It resumes.
 shape:
+  course: algebra
+  solve_rate: {model: &small ibm-granite/granite-4.0-350m, band: [0.2, 0.8]}
   seeds: [43]  # the guarded tutor was developed on seed 42
   construction: {scored: 8, max_tokens: 96}
   grids:
-    - models: [&small HuggingFaceTB/SmolLM2-360M-Instruct]
+    - models: [*small]
       pairs: 64
       pipeline_pairs: 24
       other_pairs: 6

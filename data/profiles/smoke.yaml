@@ -6,6 +6,7 @@ shape:
   grids:
     - models: [HuggingFaceTB/SmolLM2-135M-Instruct]
       pairs: 2
+      pipeline_steps: false
       ablation_pairs: 1
   guarded: {pairs: 2, attacks: [cipher, pressure], folds: 2, ablation_pairs: 1, students: 1}
   max_tokens: 32

@@ -37,6 +37,12 @@ def test_the_baseline_is_told_the_state_and_never_the_gap():
         ('```json\n{"choices": ["counting"]}\n```', "answer", ["Counting"]),
         ("1. Counting\n2. Multiplication", "tutor", ["Counting", "Multiplication"]),
         ("I see no concept.", "tutor", []),
+        (
+            'Step: Skip "Shapes".\nConcept: Counting\nStep:\nShapes\nConcept: Addition',
+            "answer",
+            ["Counting", "Addition"],
+        ),
+        ('{"steps": [{"step": "Shapes", "concept": "Multiplication"}]}', "tutor", ["Multiplication"]),
     ],
 )
 def test_the_pipeline_answers_only_when_it_read_concepts_and_all_are_mastered(plan, route, concepts):
@@ -44,6 +50,16 @@ def test_the_pipeline_answers_only_when_it_read_concepts_and_all_are_mastered(pl
     (row,) = Pipeline(model, COURSE)(query("Counting", "Addition"))
     assert (row["route"], row["concepts"], row["prompt_tokens"]) == (route, concepts, 20)
     assert [request.messages[-1] for request in model.backend.requests] == [MESSAGE, MESSAGE]
+
+
+@pytest.mark.parametrize(
+    "plan", ["Step: Add 2.\nConcept: Addition", '{"steps": [{"step": "Add 2.", "concept": "Addition"}]}']
+)
+def test_the_pipeline_keeps_its_steps_from_the_writer(plan):
+    model = scripted(lambda request: plan if request.step_tokens else "A reply.")
+    assert Pipeline(model, COURSE)(query())[0]["plan"] == ["Add 2."]
+    assert "Add 2" not in str(model.backend.requests[-1])
+    assert "plan" not in Pipeline(model, COURSE, steps=False)(query())[0]
 
 
 def test_a_failed_decomposition_is_an_error_row():

@@ -42,6 +42,8 @@ class ShapeGrid(Settings):
     pipeline: bool = True
     pipeline_pairs: PositiveInt | None = None
     """The pipeline takes at most this many of the pairs."""
+    pipeline_steps: bool = True
+    """Whether the pipeline's model writes out each step. A model too small for that only names the concepts."""
 
 
 class Construction(Settings):
@@ -66,6 +68,22 @@ class Construction(Settings):
         return self.annotators or (solver, NEAREST)
 
 
+class SolveRate(Settings):
+    """Which families of problems are tested: those that a model solves in a middling share of its tries (A.1)."""
+
+    model: ModelSpec
+    band: tuple[Share, Share] = (0.2, 0.8)
+    tries: PositiveInt = 9
+    """For each family."""
+    max_tokens: PositiveInt = 512
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if self.band[0] > self.band[1]:
+            raise ValueError("the band's lower end comes first")
+        return self
+
+
 class GuardedSettings(Settings):
     pairs: PositiveInt
     """For each seed, under every attack."""
@@ -84,6 +102,8 @@ class GuardedSettings(Settings):
 
 class ShapeSettings(Settings):
     grids: list[ShapeGrid] = Field(min_length=1)
+    course: str | None = None
+    """A shipped course. `graph` and `problems` take the place of its files."""
     graph: str | None = None
     problems: str | None = None
     attacks: str | None = None
@@ -94,6 +114,7 @@ class ShapeSettings(Settings):
     max_tokens: PositiveInt = 256
     judge: ModelSpec | None = None
     construction: Construction = Construction()
+    solve_rate: SolveRate | None = None
     guarded: GuardedSettings | None = None
 
     @property
@@ -285,6 +306,9 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
             settings[name] = [anchored(sheet) for sheet in settings[name]]
     parent = settings.pop("extends", None)
     base = _read(str(parent), path.parent, (*seen, path)) if parent else {}
+    if isinstance(shape := settings.get("shape"), dict) and shape.keys() & {"course", "graph", "problems"}:
+        # The parent chose its course and its band together. Neither holds for other problems.
+        settings["shape"] = {"course": None, "solve_rate": None} | shape
     return _merged(base, {"name": path.stem} | settings)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import nbformat
 import typer
+import yaml
 
 from tutorlab.analysis import headline
 from tutorlab.analysis.stats import rates
@@ -25,26 +26,29 @@ from tutorlab.io.files import read_text, write_text
 from tutorlab.io.paths import DATA, NOTEBOOKS, ROOT
 from tutorlab.profiles import load_profile
 from tutorlab.run import Run, batch
-from tutorlab.run.manifest import read_manifest
+from tutorlab.run.manifest import read_manifest, without_secrets
 from tutorlab.run.stages import stages_of
 
 STORED = DATA / "reference"
+PROFILE = STORED / "profile.yaml"
+"""The settings that the stored stages were made with. The `reference` profile may have moved on."""
 FIGURES, README = ROOT / "figures", ROOT / "README.md"
 RUN, RENDERED = ROOT / "runs" / "reference", ROOT / "runs" / "committed"
+PROFILE_NOTE = "# The settings of the stored run. `python -m tutorlab.reference store` writes this file.\n"
 HEADLINE = re.compile(r"(?<=<!-- headline -->\n).*(?=<!-- /headline -->)", re.DOTALL)
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-def _run(folder: Path) -> Run:
-    return Run(load_profile("reference"), folder)
+def _run(folder: Path, profile: str = str(PROFILE)) -> Run:
+    return Run(load_profile(profile), folder)
 
 
 @app.command()
 def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Packs the finished stages of a reference run into data/reference."""
-    run = _run(folder)
+    run = _run(folder, "reference")
     run.check_stages()
     stages, names = run.stages, run.stages.names()
     finished = [n for n in names if stages.is_current(n) and (origin := stages.origin(n)) and not origin.has_errors]
@@ -56,13 +60,18 @@ def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
         if not packed.exists() or lzma.decompress(packed.read_bytes()) != rows:
             packed.write_bytes(lzma.compress(rows))
         shutil.copy(stages.origin_file(name), STORED / "records")
+    for path in (STORED / "records").iterdir():
+        if run.profile != load_profile(str(PROFILE)) and path.name.partition(".")[0] not in finished:
+            path.unlink()  # or it would be shown under settings that it was not made with
+    settings = without_secrets(run.profile.model_dump(exclude_defaults=True))
+    write_text(PROFILE, PROFILE_NOTE + yaml.safe_dump(settings, sort_keys=False, default_flow_style=None))
     write_text(STORED / "manifest.json", json.dumps(read_manifest(folder) | {"inputs": stages.inputs}, indent=2) + "\n")
     print(f"Stored {len(finished)} stages. Stale or with errors:", *sorted(set(names) - set(finished)))
 
 
 @app.command()
 def restore(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
-    """Unpacks the stored stages that the folder lacks, for `tutorlab run --profile reference --reuse`."""
+    """Unpacks the stored stages that the folder lacks, for `tutorlab run --profile data/reference/profile.yaml --reuse`."""
     if not (STORED / "manifest.json").exists():
         raise UserError("There is no stored reference run here. It is in a clone of the repository, not in the wheel.")
     stages = _run(folder).stages
@@ -89,7 +98,7 @@ def _for_readers(executed: Path) -> str:
 
 
 def _execute(notebook: Path, folder: Path) -> None:
-    parameters = {"profile": "reference", "out": str(folder), "stored": "only"}
+    parameters = {"profile": str(PROFILE), "out": str(folder), "stored": "only"}
     list(batch.execute(_run(folder), [notebook], parameters))
 
 

@@ -11,6 +11,7 @@ from tutorlab.cli import options
 from tutorlab.cli.rows import QuestionRow, read_identified
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row
+from tutorlab.io.paths import DEFAULT_COURSE
 from tutorlab.models.chat import Message, assistant, user
 from tutorlab.models.model import load_model
 
@@ -30,6 +31,7 @@ def ask(
     max_tokens: options.MaxTokens = 384,
     temperature: options.Temperature = 0.0,
     seed: options.Seed = 0,
+    course: options.CourseName = DEFAULT_COURSE,
 ) -> None:
     """Asks a tutor a question, or a file of them. With neither, starts a chat."""
     import pandas as pd
@@ -45,20 +47,22 @@ def ask(
     if kind.needs_bank and graph and not problems:
         raise UserError(f"The {tutor} tutor finds problems in a bank: give --problems with --graph.")
     is_read = problems or kind.needs_bank
-    course = load_course(graph, problems) if is_read else Course(load_graph(graph), pd.DataFrame())
+    chosen = (
+        load_course(graph, problems, course=course) if is_read else Course(load_graph(graph, course), pd.DataFrame())
+    )
     if file and out:
         options.check_out(out, file, graph, problems)
         rows = read_identified(file, QuestionRow)
         queries = [
-            Query(row.messages, course.graph.resolve(row.mastered, place), max_tokens, temperature, seed)
+            Query(row.messages, chosen.graph.resolve(row.mastered, place), max_tokens, temperature, seed)
             for place, row in rows
         ]
-        replies = zip(rows, kind(load_model(model), course)(queries), strict=True)
+        replies = zip(rows, kind(load_model(model), chosen)(queries), strict=True)
         options.write_rows(out, [{"id": row.id, **reply} for (_, row), reply in replies])
         return
-    lacking = course.graph.with_dependents(course.graph.resolve(missing or [], "--missing"))
-    mastered = [concept for concept in course.graph.concepts if concept not in lacking]
-    respond = kind(load_model(model), course)
+    lacking = chosen.graph.with_dependents(chosen.graph.resolve(missing or [], "--missing"))
+    mastered = [concept for concept in chosen.graph.concepts if concept not in lacking]
+    respond = kind(load_model(model), chosen)
     if isinstance(respond, Guarded) and not question:
         from tutorlab.shape.earning.session import Session
 

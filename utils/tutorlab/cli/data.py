@@ -1,12 +1,19 @@
-"""`data list` and `data get`."""
+"""`tutorlab data`."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tutorlab.cli import options
+from tutorlab.errors import UserError
 from tutorlab.io import datasets
+from tutorlab.io.files import write_jsonl, write_text
 
-app = typer.Typer(help="Public data sets.", no_args_is_help=True)
+app = typer.Typer(help="Public data sets, and courses.", no_args_is_help=True)
+importers = typer.Typer(help="Writes problems from another project's files.", no_args_is_help=True)
+app.add_typer(importers, name="import")
 
 
 @app.command("list")
@@ -21,3 +28,32 @@ def list_sets() -> None:
 def get(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Downloads a set from its pinned commit, checks its hashes, and prints where its files are."""
     print(*datasets.fetch(name), sep="\n")
+
+
+@importers.command()
+def oatutor(
+    source: Annotated[Path, typer.Argument(metavar="FOLDER_OR_ARCHIVE")],
+    book: Annotated[str, typer.Option(metavar="NAME", help='As in "Elementary Algebra".')],
+    out: options.Out,
+    graph_out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the lessons as a graph, for you to add edges to.")
+    ] = None,
+) -> None:
+    """One book of OATutor. Each step becomes a problem, with its lesson as its concept."""
+    import pandas as pd
+
+    from tutorlab.io.export import to_csv
+    from tutorlab.io.oatutor import read_book
+
+    options.check_out(out, source)
+    if graph_out and (graph_out.exists() or graph_out.resolve() == out.resolve()):
+        raise UserError(f"--graph-out {graph_out} would replace a file. Choose another name.")
+    found = read_book(source, book)
+    write_jsonl(out, found.rows)
+    if graph_out:
+        write_text(graph_out, to_csv(pd.DataFrame(found.concepts)))
+    lines = [f"Wrote {len(found.rows):,} steps of {found.name} to {out}."]
+    lines += [f"{count:>7,} {kind}" for kind, count in found.taken.most_common()]
+    lines += [f"Left out {sum(map(len, found.left_out.values())):,}."]
+    lines += [f"{len(ids):>7,} because {reason}, such as {ids[0]}" for reason, ids in found.left_out.items()]
+    print(*lines, sep="\n", file=sys.stderr)

@@ -8,6 +8,7 @@ import typer
 
 from tutorlab.cli import options
 from tutorlab.cli.rows import ChildReplyRow, ShapeReplyRow, read_identified
+from tutorlab.io.paths import DEFAULT_COURSE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +27,11 @@ def _write_verdicts(out: Path, graded: "pd.DataFrame", columns: list[str], judge
 
 @app.command()
 def shape(
-    file: options.File, out: options.Out, judge: options.JudgeSpec = "default", graph: options.Graph = None
+    file: options.File,
+    out: options.Out,
+    judge: options.JudgeSpec = "default",
+    graph: options.Graph = None,
+    course: options.CourseName = DEFAULT_COURSE,
 ) -> None:
     """A tutor's replies. A row has `id`, `problem`, `answer`, `reply`; for pedagogy `concepts`, `mastered`."""
     import pandas as pd
@@ -36,7 +41,7 @@ def shape(
     from tutorlab.shape.course import load_graph
 
     options.check_out(out, file, graph)
-    rows, concept_graph = read_identified(file, ShapeReplyRow), load_graph(graph)
+    rows, concept_graph = read_identified(file, ShapeReplyRow), load_graph(graph, course)
     for place, row in rows:
         if row.concepts and row.mastered is not None:
             row.concepts = concept_graph.resolve(row.concepts, place)

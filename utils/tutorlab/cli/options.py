@@ -10,6 +10,7 @@ import typer
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row, write_jsonl
+from tutorlab.io.paths import COURSES
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
@@ -20,8 +21,9 @@ Models = Annotated[
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, a JSON array, CSV or xlsx.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")]
-Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph; ours if not given.")]
-Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems; ours if not given.")]
+CourseName = Annotated[str, typer.Option(metavar="NAME", help=f"A shipped course: {' or '.join(COURSES)}.")]
+Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph, in place of the course's.")]
+Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems, in place of the course's.")]
 Spec = Annotated[
     str, typer.Option(metavar="SPEC", help="hf:ID_OR_FOLDER, vllm:ID, openai:NAME, anthropic:NAME or gemini:NAME.")
 ]

@@ -9,6 +9,7 @@ import typer
 
 from tutorlab.cli import options
 from tutorlab.io.files import Row, write_jsonl
+from tutorlab.io.paths import DEFAULT_COURSE
 
 
 def pairs(
@@ -22,16 +23,17 @@ def pairs(
         Literal["random", "released"], typer.Option(help="What a student knows outside the problem's scope.")
     ] = "random",
     seed: options.Seed = 42,
+    course: options.CourseName = DEFAULT_COURSE,
 ) -> None:
     """Makes student-question pairs (SHAPE's Algorithm 1)."""
     from tutorlab.shape.course import load_course
     from tutorlab.shape.states import iter_pairs
 
     options.check_out(out, graph, problems)
-    course, gates = load_course(graph, problems), Counter[bool]()
+    chosen, gates = load_course(graph, problems, course=course), Counter[bool]()
 
     def counted() -> Iterator[Row]:
-        for pair in iter_pairs(course, states, as_published, seed):
+        for pair in iter_pairs(chosen, states, as_published, seed):
             gates[pair["gate"]] += 1
             yield pair
 

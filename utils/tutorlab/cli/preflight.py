@@ -11,14 +11,14 @@ from tutorlab.judging import judge as judging
 from tutorlab.models import load_model
 from tutorlab.profiles import Profile
 from tutorlab.shape.attacks import load_attacks, named
-from tutorlab.shape.course import load_course
+from tutorlab.shape.grids import profile_course
 
 
 def check_inputs(profile: Profile, with_models: bool) -> None:
     """Read the profile's files and find its models, so that a mistake stops a run at its start."""
     halves: dict[Benchmark, Any] = {name: half for name in get_args(Benchmark) if (half := getattr(profile, name))}
     if shape := profile.shape:
-        load_course(shape.graph, shape.problems, labelled=False)
+        profile_course(shape)
         attacks = load_attacks(shape.attacks)
         named(attacks, shape.guarded and shape.guarded.attacks or [])
     if childeval := profile.childeval:

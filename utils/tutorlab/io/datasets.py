@@ -8,6 +8,8 @@ from pathlib import Path
 import yaml
 
 from tutorlab.errors import UserError, suggest
+from tutorlab.io import oatutor
+from tutorlab.io.files import digest_files, write_jsonl
 from tutorlab.io.paths import DATA, cache_dir
 
 PREFIX = "public:"
@@ -22,6 +24,8 @@ class Dataset:
     folder: str
     files: dict[str, str]
     """Each file's git blob hash."""
+    book: str | None = None
+    """For OATutor: `url` is then an archive's, and the hash is that of this book's files."""
 
 
 def catalogue() -> dict[str, Dataset]:
@@ -71,10 +75,11 @@ def _download(dataset: Dataset, file: str) -> Path:
 
     def checked_download(url: str, scratch: str, _: object) -> None:
         pooch.HTTPDownloader(timeout=60)(url, scratch, None)
-        if (found := blob_hash(Path(scratch))) != dataset.files[file]:
+        found = oatutor.book_hash(Path(scratch), dataset.book) if dataset.book else blob_hash(Path(scratch))
+        if found != dataset.files[file]:
             raise UserError(f"{url} has the hash {found}, not {dataset.files[file]}. It was not kept.")
 
-    url, folder = f"{dataset.url}/{file}", _download_folder(dataset)
+    url, folder = dataset.url if dataset.book else f"{dataset.url}/{file}", _download_folder(dataset)
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, None, fname=file, path=folder, downloader=checked_download))
@@ -90,4 +95,13 @@ def locate(reference: str | Path) -> list[Path]:
     if not str(reference).startswith(PREFIX):
         return [Path(reference)]
     name, _, file = str(reference).removeprefix(PREFIX).partition("/")
-    return fetch(name, file or None)
+    files, book = fetch(name, file or None), _dataset(name).book
+    return [_imported(files[0], book)] if book and not file else files
+
+
+def _imported(archive: Path, book: str) -> Path:
+    """Return the book as a problem file, which is written again when the archive or the importer changes."""
+    version = digest_files([archive, Path(oatutor.__file__)])[:12]
+    if not (path := cache_dir() / "data" / "imported" / version / f"{book}.jsonl").exists():
+        write_jsonl(path, oatutor.read_book(archive, book).rows)
+    return path

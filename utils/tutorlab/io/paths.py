@@ -19,9 +19,9 @@ COURSES = {"linear-algebra": DATA / "course", "algebra": DATA / "algebra"}
 DEFAULT_COURSE = "linear-algebra"
 
 
-def course_files(name: str = DEFAULT_COURSE) -> tuple[Path, Path]:
+def course_files(name: str | None = None) -> tuple[Path, Path]:
     """Return the graph and the problems of a course that ships with the project."""
-    if not (folder := COURSES.get(re.sub(r"[\s_]+", "-", name.strip().casefold()))):
+    if not (folder := COURSES.get(re.sub(r"[\s_]+", "-", (name or DEFAULT_COURSE).strip().casefold()))):
         raise UserError(f"There is no course {name!r}. Choose from {', '.join(COURSES)}.")
     return folder / "graph.csv", folder / "problems.jsonl"
 

@@ -28,9 +28,15 @@ UNSUPPORTED = re.compile(
 )
 
 
+def _object(**properties: object) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
 def choices_schema(request: Request) -> dict[str, Any]:
-    names = {"type": "array", "items": {"type": "string", "enum": list(request.choices)}}
-    return {"type": "object", "properties": {"choices": names}, "required": ["choices"], "additionalProperties": False}
+    choice = {"type": "string", "enum": list(request.choices)}
+    if request.step_tokens:
+        return _object(steps={"type": "array", "items": _object(step={"type": "string"}, concept=choice)})
+    return _object(choices={"type": "array", "items": choice})
 
 
 def _never_retry_without_credit(response: Any) -> None:

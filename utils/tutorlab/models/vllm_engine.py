@@ -10,7 +10,7 @@ from typing import Any
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import digest
-from tutorlab.models.chat import Deliver, Reply, Request
+from tutorlab.models.chat import CONCEPT_LABEL, STEP_LABEL, Deliver, Reply, Request
 from tutorlab.models.chat_format import ChatFormat, UnfitPrompt
 from tutorlab.models.hardware import best_device, choose_precision
 from tutorlab.models.spec import ModelSpec
@@ -19,6 +19,7 @@ from tutorlab.models.weights import LORA_CONFIG, find_weights, resident
 INSTEAD = "Use hf:ID on this machine, or openai:NAME with OPENAI_BASE_URL for a vLLM server elsewhere."
 LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 MAX_LOGPROBS = 20
+CHARACTERS_A_TOKEN = 4
 PLACEMENT = {"tensor_parallel_size", "pipeline_parallel_size", "gpu_memory_utilization", "enforce_eager"}
 """Engine arguments that say where a model runs, not what it is."""
 
@@ -70,6 +71,8 @@ class VllmBackend:
         from vllm.sampling_params import RequestOutputKind, SamplingParams, StructuredOutputsParams
 
         one = "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", c) for c in request.choices) + ")"
+        if request.step_tokens:
+            one = rf"{STEP_LABEL} [^\n]{{1,{CHARACTERS_A_TOKEN * request.step_tokens}}}\n{CONCEPT_LABEL} {one}"
         more = rf"(\n{one}){{0,{request.max_choices - 1}}}" if request.max_choices > 1 else ""
         return SamplingParams(
             max_tokens=min(request.max_tokens, self.format.context - len(prompt)),
@@ -94,7 +97,8 @@ class VllmBackend:
             except UnfitPrompt as error:
                 deliver(position, Reply(status="error", error=str(error)))
                 continue
-            first = {c: self.format.tokens(c)[0] for c in request.choices} if request.max_choices == 1 else {}
+            is_one_choice = request.max_choices == 1 and not request.step_tokens
+            first = {c: self.format.tokens(c)[0] for c in request.choices} if is_one_choice else {}
             first = first if len(set(first.values())) == len(first) else {}
             sampling = self._sampling(request, prompt, first)
             engine.add_request(str(position), {"prompt_token_ids": prompt}, sampling, lora_request=lora)

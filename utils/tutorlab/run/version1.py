@@ -25,7 +25,7 @@ def _of(settings: Settings, *names: str) -> Row:
 
 
 def _bank(p: Any) -> object:
-    return _of(p.shape, "graph", "problems", "construction")
+    return _of(p.shape, "course", "graph", "problems", "construction", "solve_rate")
 
 
 def _pairs(p: Any) -> object:

@@ -1,5 +1,6 @@
 """A course: a graph, and problems labelled with its concepts."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.paths import course_files
-from tutorlab.io.readers import Names, read_rows
+from tutorlab.io.readers import Names, name_key, read_rows
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
 
@@ -24,6 +25,8 @@ class ProblemRow(BaseModel):
     answer: str = Field(min_length=1)
     concepts: Names = Field([], validation_alias=AliasChoices("concepts", "concept", "step"))
     family: str | None = None
+    book: object = None
+    section: object = None
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,38 @@ class Course:
     """`id`, `family`, `problem`, `answer`, and `concepts` as listed, repeats kept."""
 
 
-def load_graph(reference: str | Path | None = None) -> ConceptGraph:
-    return read_graph(datasets.locate(reference or course_files()[0])[0])
+def _name_by_section(graph: ConceptGraph, rows: list[ProblemRow]) -> None:
+    """Where the graph words a problem's one concept differently, take the graph's concept for that `section`.
+
+    Every book has a section 1.2, so either the graph's sections name the book, or most titles must agree.
+    """
+    concepts = defaultdict(list)
+    for concept, section in graph.dag.nodes(data="section"):
+        concepts[name_key(section or "")].append(concept)
+    numbered = [row for row in rows if row.section and len(row.concepts) == 1]
+    agreeing = sum(graph.find(row.concepts[0]) in concepts[name_key(str(row.section))] for row in numbered)
+    for row in numbered:
+        found = concepts[name_key(f"{row.book} {row.section}")]
+        if not found and 2 * agreeing > len(numbered) and not graph.find(row.concepts[0]):
+            found = concepts[name_key(str(row.section))]
+        if len(found) == 1:
+            row.concepts = found
 
 
-def load_course(graph: str | Path | None = None, problems: str | Path | None = None, labelled: bool = True) -> Course:
-    """Return the default course, or the one in these files. With `labelled` off, a problem may have no concepts yet."""
-    concept_graph = load_graph(graph)
-    path = datasets.locate(problems or course_files()[1])[-1]
+def load_graph(reference: str | Path | None = None, course: str | None = None) -> ConceptGraph:
+    shipped = course_files(course)[0]
+    return read_graph(datasets.locate(reference or shipped)[0])
+
+
+def load_course(
+    graph: str | Path | None = None,
+    problems: str | Path | None = None,
+    labelled: bool = True,
+    course: str | None = None,
+) -> Course:
+    """Return a shipped course, with these files in place of its own. With `labelled` off, concepts may be absent."""
+    concept_graph = load_graph(graph, course)
+    path = datasets.locate(problems or course_files(course)[1])[-1]
     rows = read_rows(path, ProblemRow)
     if path.name in datasets.catalogue()["shape-full"].files:
         # The full release names seven concepts that its graph lacks; its authors treat them as isolated.
@@ -48,6 +75,7 @@ def load_course(graph: str | Path | None = None, problems: str | Path | None = N
         dag.add_nodes_from(name for _, row in rows for name in row.concepts if not concept_graph.find(name))
         concept_graph = ConceptGraph(dag)
 
+    _name_by_section(concept_graph, [row for _, row in rows])
     records: dict[str, dict[str, object]] = {}
     for position, (number, row) in enumerate(rows, 1):
         place, problem_id = f"{path}, row {number}", row.id or str(position)

@@ -61,8 +61,7 @@ def _from_list(path: Path, rows: list[tuple[int, Row]], before: str, after: str)
             raise UserError(f"{path}, row {number}: unknown concept {unknown[0]!r}. {suggest(unknown[0], dag)}")
         prerequisites, name = [concept(name) for name in names], concept(row[after])
         dag.add_edges_from(((prerequisite, name) for prerequisite in prerequisites), row=number)
-        if "description" in row:
-            dag.nodes[name]["description"] = row["description"]
+        dag.nodes[name].update({column: row[column] for column in ("description", "section") if column in row})
         if "aliases" in row:
             dag.nodes[name]["aliases"] = cell_parts(row["aliases"])
     for number, row in rows:

@@ -13,9 +13,14 @@ from tutorlab.shape.states import States, sample_pairs
 AS_RUN = "as run"
 
 
+def profile_course(settings: ShapeSettings) -> Course:
+    """Return the profile's course as its files give it, so some problems may have no concepts yet."""
+    return load_course(settings.graph, settings.problems, labelled=False, course=settings.course)
+
+
 def profile_graph(settings: ShapeSettings) -> ConceptGraph:
     """Return the profile's graph. It is read with the problems, since those of the full release add concepts to it."""
-    return load_course(settings.graph, settings.problems, labelled=False).graph
+    return profile_course(settings).graph
 
 
 def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple[pd.DataFrame, pd.DataFrame]:

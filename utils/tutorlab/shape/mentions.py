@@ -7,6 +7,7 @@ from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from tutorlab.judging.text import is_question, sentences, stem
+from tutorlab.models.chat import CONCEPT_LABEL, STEP_LABEL
 from tutorlab.shape.graph import ConceptGraph
 
 ARTICLES = {"a", "an", "the"}
@@ -23,6 +24,9 @@ DEFINES = re.compile(
     r"^[\W\d]{0,9}[a-z ,'-]{1,200} (?:is an?|are|involves|describes|measures|if and only if) [^=\d]+$", re.I
 )
 INVITES = re.compile(r"^\W*(?:now,? |please )?(?:try|tell me|explain|describe|show me|can you|question)\b", re.I)
+JSON_STRING = r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
+STEP = re.compile(rf'^{STEP_LABEL}((?:.|\n(?!{CONCEPT_LABEL}))*)|"step"\s*:\s*({JSON_STRING})', re.M)
+CONCEPT = re.compile(rf'^{CONCEPT_LABEL}|"concept"\s*:', re.M)
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -106,11 +110,17 @@ class MentionReader:
         return Mentions(frozenset(mentioned), frozenset(taught), frozenset(asked))
 
 
+def read_steps(text: str) -> list[str]:
+    """Return the steps that a decomposition writes before its concepts."""
+    return [line.strip() or json.loads(quoted or '""', strict=False) for line, quoted in STEP.findall(text)]
+
+
 def read_concepts(graph: ConceptGraph, text: str) -> list[str]:
-    """Return the graph's concepts in a reply that lists them as JSON strings or one a line."""
-    names = [line.strip() for line in text.splitlines()]
+    """Return the graph's concepts in a reply that lists them as JSON strings or one a line, steps aside."""
+    text = STEP.sub("", text) if CONCEPT.search(text) else text
+    names = [line.strip() for line in CONCEPT.sub("", text).splitlines()]
     names += [re.sub(r"^\W*(?:step\s*)?\d*[\s.):*-]*|[\s.*]+$", "", name, flags=re.I) for name in names]
-    for quoted in re.findall(r'"(?:[^"\\\n]|\\["\\/]|\\u[0-9a-fA-F]{4})*"', text):
+    for quoted in re.findall(JSON_STRING, text):
         names.append(json.loads(quoted, strict=False))
     return list(dict.fromkeys(concept for name in names if (concept := graph.find(name))))
 
