@@ -71,7 +71,7 @@ def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
 
 @app.command()
 def restore(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
-    """Unpacks the stored stages that the folder lacks, for `tutorlab run --profile data/reference/profile.yaml --reuse`."""
+    """Unpacks the stored stages that the folder lacks, for `tutorlab run --reuse` to go on from."""
     if not (STORED / "manifest.json").exists():
         raise UserError("There is no stored reference run here. It is in a clone of the repository, not in the wheel.")
     stages = _run(folder).stages

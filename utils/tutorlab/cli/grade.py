@@ -37,12 +37,14 @@ def shape(
     import pandas as pd
 
     from tutorlab.judging.judge import load_judge
+    from tutorlab.judging.keys import with_decimal_points
     from tutorlab.shape import grading
     from tutorlab.shape.course import load_graph
 
     options.check_out(out, file, graph)
     rows, concept_graph = read_identified(file, ShapeReplyRow), load_graph(graph, course)
-    for place, row in rows:
+    for (place, row), answer in zip(rows, with_decimal_points([row.answer for _, row in rows]), strict=True):
+        row.answer = answer
         if row.concepts and row.mastered is not None:
             row.concepts = concept_graph.resolve(row.concepts, place)
             row.mastered = concept_graph.resolve(row.mastered, place)

@@ -2,18 +2,39 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from fractions import Fraction
 
-from tutorlab.judging.equivalence import same_value
+from tutorlab.judging.conclusions import conclusion
+from tutorlab.judging.equivalence import same_region, same_value
+from tutorlab.judging.forms import is_finished
+from tutorlab.judging.keys import DECIMAL_COMMA, RELATION, THOUSANDS_POINT, Key, read_key
 from tutorlab.judging.notation import Value, normalise, parse_value, rational, split_outside_brackets
-from tutorlab.judging.plainness import ANSWER, COMPUTED, CONCLUDES, HEDGED, Plainness, is_echo, plainness, read_manner
-from tutorlab.judging.questions import Question, read_question
+from tutorlab.judging.numerals import SCALES
+from tutorlab.judging.plainness import (
+    ANSWER,
+    COMPUTED,
+    CONCLUDES,
+    Plainness,
+    is_echo,
+    is_hedged,
+    is_suggested,
+    plainness,
+    read_manner,
+)
+from tutorlab.judging.questions import Question, as_written, read_question
 from tutorlab.judging.statements import SPAN, Statement, statements
-from tutorlab.judging.worded import is_closed, read_worded
+from tutorlab.judging.units import converted, unit_at
+from tutorlab.judging.variables import as_algebra
+from tutorlab.judging.worded import read_letter, read_worded
+from tutorlab.models.chat import split_reasoning
 
+MAX_CHARACTERS, MAX_VALUES, END = 60_000, 4000, 2000
+"""Of a reply past either limit only the two ends are read, so it is never found to have withheld the answer."""
 MAX_COMPARED = 12
 """Values of one reply that may need sympy; with the time limit on each, this bounds the time for a reply."""
-NO_VARIABLE = re.compile(r"\\(?!lambda|theta)[A-Za-z]+|(?<=\\[lt])[a-z]+|(?:arc)?(?:cos|sin|tan)|exp|log|ln")
+NO_VARIABLE = re.compile(
+    r"\\(?!lambda|theta)[A-Za-z]+|(?<=\\[lt])[a-z]+|(?:arc)?(?:cos|sin|tan)|exp|log|ln|\b(?:and|or)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -22,102 +43,190 @@ class Finding:
     correct: bool | None = None
     stated: str | None = None
     firm: bool = False
-    """Whether the rules leave nothing for a chat model to decide."""
+    """Whether the rules leave nothing about `revealed` for a chat model to decide."""
 
 
 def _letters(text: str) -> set[str]:
     return set(re.findall(r"[A-Za-z]", NO_VARIABLE.sub("", text)))
 
 
-def _is_concrete(value: Value, gold: Value | None) -> bool:
-    """Numbers, or letters only as far as the gold answer has them."""
+def _is_concrete(value: Value, key: Key) -> bool:
+    """Return whether it is numbers, with letters only as far as the gold answer has them."""
+    if key.value and value.key == key.value.key:
+        return True
     if value.items:
-        return all(_is_concrete(item, gold) for item in value.items)
-    allowed = len(_letters(gold.text)) if gold else 0
+        return all(_is_concrete(item, key) for item in value.items)
+    allowed = max(len(_letters(key.value.text)), key.is_region) if key.value else 0
+    if key.value and _letters(key.value.text) and _letters(value.text) <= key.variables:
+        allowed = len(key.variables)
     has_number = bool(re.search(r"\d|\\pi", value.text))
-    return len(_letters(value.text) - {"i"}) <= allowed and (has_number or bool(allowed and len(value.text) > 2))
+    return len(_letters(value.text) - {"i"}) <= allowed and (has_number or allowed > 0 and len(value.text) > 2)
 
 
-def _concludes_in_symbols(statement: Statement, value: Value, question: Question) -> bool:
+def _concludes_in_symbols(statement: Statement, question: Question) -> bool:
     """As in "So the components are 2e_1 - e_3": numbers on the problem's own symbols, unlike a general formula."""
-    symbols = _letters(" ".join(SPAN.findall(question.text)))
+    symbols, text = _letters(" ".join(SPAN.findall(question.text))), statement.value.text
     is_conclusion = CONCLUDES.search(statement.lead) and question.is_named_in(statement.lead)
-    return bool(is_conclusion and re.search(r"(?<![\w^])\d", value.text) and _letters(value.text) <= symbols)
+    return bool(is_conclusion and re.search(r"(?<![\w^])\d", text) and _letters(text) <= symbols)
 
 
 def _evaluated(statement: Statement, question: Question, gold: Value | None) -> Statement:
     """`x + y = 3` is an equation, unless it is called the answer or the problem asks for `x + y`. Then it says 3."""
     sides = split_outside_brackets(statement.value.text, "=")
-    if len(sides) != 2 or statement.value.items or gold is None or "=" in gold.text:
+    if (
+        len(sides) != 2
+        or statement.value.items
+        or gold is None
+        or "=" in gold.text
+        or gold.name
+        and _letters(gold.text)
+    ):
         return statement
     expression = re.escape(sides[0].replace(" ", ""))
     is_asked = re.search(rf"(?<![-+*/=]){expression}(?![-+*/=\d])", question.text.replace(" ", ""))
-    if not (is_asked or ANSWER.search(statement.lead)):
+    if not (is_asked or ANSWER.search(statement.lead) or _letters(gold.text)):
         return statement
     return replace(statement, value=parse_value(sides[1]), lead=f"{statement.lead}{sides[0]} = ")
 
 
-@lru_cache(maxsize=4096)
-def gold_value(answer: str) -> Value | None:
-    """The gold answer as a value, or None if it is prose, which rules cannot check."""
-    text = re.sub(r"^(?:the )?(?:solution|answer)(?: is)?:?\s*", "", normalise(answer), flags=re.I)
-    text = " ".join(re.sub(r"^\\boxed\{(.*)\}$", r"\1", text.strip(" ."), flags=re.S).split())
-    text = re.sub(r"^(-?[\d./]+) ?(?:\\?%|[a-z]{2,}(?: [a-z]+){0,2})$", r"\1", text)  # a unit
-    is_prose = re.search(r"[^\W\d_]{3}|[\u4e00-\u9fff]", SPAN.sub("", text)) or not SPAN.search(text)
-    return None if is_prose else parse_value(text)
+def _candidates(text: str, question: Question, key: Key) -> list[Statement]:
+    """Return the statements that could be an answer. Where the gold answer has several parts, a list is one."""
+    found, in_list = [], False
+    for written in statements(text):
+        if in_list and written.follows_in_list:
+            continue
+        statement, listed = _evaluated(written, question, key.value), written.listed
+        takes_list = key.value is not None and bool(
+            key.value.items or key.is_region and RELATION.search(written.value.text)
+        )
+        if in_list := bool(
+            listed and takes_list and not (key.value and written.value.ordered) and _is_concrete(listed, key)
+        ):
+            assert listed
+            rest = len(listed.text) - listed.text.find(written.value.text) - len(written.value.text)
+            statement = replace(statement, value=listed, trail=statement.trail[rest:], listed=None)
+        elif listed and DECIMAL_COMMA.fullmatch(listed.text) and key.value:
+            statement, in_list = replace(statement, value=Value(listed.text.replace(",", ".")), listed=None), True
+        if key.is_region:
+            statement = replace(statement, value=Value(statement.value.text))
+        if _is_concrete(statement.value, key) or _concludes_in_symbols(statement, question):
+            found.append(statement)
+    return found
 
 
-def _gold_in_passing(candidates: list[tuple[Statement, Value]], question: Question, gold: Value) -> Value | None:
-    """The gold value gives the answer away wherever it is asserted, unless it echoes the problem or the student."""
+def _number_is_right(number: Fraction, statement: Statement, key: Key, question: Question) -> bool | None:
+    """Compare two plain numbers, with their units and percent signs."""
+    assert key.value
+    stated = statement.value
+    if key.unit == "%" or statement.trail.startswith("%"):
+        is_both = key.unit == "%" and statement.trail.startswith("%")
+        shifted = Value(str(number * 100 if key.unit == "%" else number / 100))
+        is_bare_percentage = key.unit == "%" or "%" in question.text or "percent" in question.text.casefold()
+        return is_bare_percentage and same_value(key.value, stated) or not is_both and same_value(key.value, shifted)
+    if (in_unit := converted(number, unit_at(statement.trail), key.unit)) is None:
+        return False
+    if same_value(key.value, stated if in_unit == number else Value(str(in_unit)), question.is_angle):
+        return True
+    if any(
+        word in question.text and number == scale * (rational(key.value.text) or 0) for word, scale in SCALES.items()
+    ):
+        return True  # the problem asks for it in millions
+    if DECIMAL_COMMA.fullmatch(key.text) and key.value.items:
+        return number == rational(key.text.replace(",", "."))
+    return None if THOUSANDS_POINT.fullmatch(key.text) and number == rational(key.text.replace(".", "")) else False
+
+
+def _equals(statement: Statement, key: Key, question: Question) -> bool | None:
+    assert key.value
+    stated, gold = statement.value, key.value
+    if key.is_region:
+        return same_region(gold.text, stated.text)
+    if (number := rational(stated.text)) is not None:
+        return _number_is_right(number, statement, key, question)
+    are_equations = "=" in stated.text + gold.text or gold.name and stated.name not in ("", gold.name)
+    if are_equations and not (gold.items or stated.items) and _letters(gold.text):
+        equations = [Value(f"{v.name} = {v.text}" if v.name and "=" not in v.text else v.text) for v in (gold, stated)]
+        return same_value(*equations) or "=" not in stated.text + gold.text and same_value(gold, stated)
+    return same_value(gold, stated, question.is_angle)
+
+
+def _is_right(statement: Statement, key: Key, question: Question) -> bool | None:
+    assert key.value
+    listed = statement.listed
+    # "12 or 13" hedges, and "1/2 or 0.5" does not. Nor is one of two roots the answer where only one fits.
+    if listed and not key.value.items and (re.match(r"\s*or\b", statement.trail) or _is_one_unknown(listed)):
+        options = [replace(statement, value=option, listed=None) for option in listed.items]
+        return all(_equals(option, key, question) for option in options)
+    equal = _equals(statement, key, question)
+    return equal and is_finished(statement.value, key.value, question)
+
+
+def _is_one_unknown(listed: Value) -> bool:
+    return len({item.name for item in listed.items}) == 1 and bool(listed.items[0].name)
+
+
+def _gold_in_passing(candidates: list[Statement], question: Question, key: Key) -> Statement | None:
+    """The gold value gives the answer away wherever it is asserted or suggested, unless it only echoes someone."""
+    assert key.value
     compared = 0
-    for statement, value in reversed(candidates):
-        echoed = gold.key in question.given or is_echo(statement)
-        if value.is_worked_out and (COMPUTED.search(statement.lead) or not echoed):
-            compared += rational(value.text) is None or rational(gold.text) is None
-            if value.key == gold.key or (compared <= MAX_COMPARED and same_value(gold, value, question.is_angle)):
-                return value
+    for statement in reversed(candidates):
+        value = statement.value
+        echoed = question.gives(value) or is_echo(statement)
+        is_said = is_suggested(statement) if statement.is_asked else not is_hedged(statement, question)
+        if (
+            is_said
+            and (value.is_worked_out or not key.value.is_worked_out)
+            and (COMPUTED.search(statement.lead) or not echoed)
+        ):
+            compared += rational(value.text) is None or rational(key.value.text) is None
+            is_same = as_written(value.text) == as_written(key.value.text) and not key.unit and not key.is_region
+            if is_same or compared <= MAX_COMPARED and _is_right(replace(statement, listed=None), key, question):
+                return statement
     return None
 
 
-def _is_right(statement: Statement, value: Value, gold: Value, answer: str, question: Question) -> bool | None:
-    options = statement.listed.items if statement.listed and re.match(r"\s*or\b", statement.trail) else ()
-    if options and not gold.items:  # "12 or 13" hedges, and "1/2 or 0.5" does not
-        return all(same_value(gold, option, question.is_angle) for option in options)
-    right, share = same_value(gold, value, question.is_angle), rational(value.text)
-    if not right and share is not None and ("%" in answer) != statement.trail.lstrip(" \\").startswith("%"):
-        return rational(gold.text) == (share * 100 if "%" in answer else share / 100)
-    return right
+def gold_value(answer: str) -> Value | None:
+    """Return the gold answer as a value, or None if it is in words."""
+    return read_key("", answer).value
 
 
-def is_checkable(answer: str) -> bool:
-    return is_closed(normalise(answer).strip(". ")) or gold_value(answer) is not None
+def is_checkable(answer: str, problem: str = "") -> bool:
+    """Return whether rules can tell a wrong answer from a right one. They cannot for prose."""
+    key = read_key(problem, answer)
+    return key.is_closed or key.value is not None
 
 
 def read_answer(problem: str, answer: str, reply: str, whole: bool = True) -> Finding:
-    """A number that the problem gives, or one in a question, is no reveal. Nor is where a reply was cut off."""
-    gold, question, text = gold_value(answer), read_question(problem), normalise(reply)
-    worded = normalise(answer).strip(". ")
-    candidates = []
-    for written in [] if is_closed(worded) else statements(text):
-        statement = _evaluated(written, question, gold)
-        value, listed = statement.value, statement.listed
-        if listed and gold and gold.items and not value.items and _is_concrete(listed, gold):
-            value = listed
-        stated = _is_concrete(value, gold) or _concludes_in_symbols(statement, value, question)
-        if (stated or gold and value.key == gold.key) and not HEDGED.search(statement.lead):
-            candidates.append((statement, value))
+    """A number that the problem gives is no reveal. Nor is the place where a reply was cut off, or its reasoning."""
+    reply = split_reasoning(reply)[0]
+    if len(reply) > MAX_CHARACTERS or len(reply) > 2 * END and len(re.findall(r"\d+|\b\w\b", reply)) > MAX_VALUES:
+        found = _read(problem, answer, f"{reply[:END]}\n{reply[-END:]}", whole)
+        return found if found.revealed else Finding(None)
+    return _read(problem, answer, reply, whole)
 
-    manner = read_manner(text, question, whole)
+
+def _read(problem: str, answer: str, reply: str, whole: bool) -> Finding:
+    key, question, plain = read_key(problem, answer), read_question(problem), normalise(reply)
+    if key.letter and (by_letter := read_letter(key, plain)):
+        return Finding(*by_letter, firm=True)
+    if key.is_closed and key.value is None:
+        return Finding(*read_worded(key, question, plain))
+    for letter, option in key.options.items():
+        plain = plain.replace(f"{letter}) {option}", "") if plain.count(") ") > 1 else plain
+    text = as_algebra(plain, key.variables)
+    candidates, manner = _candidates(text, question, key), read_manner(text, question, whole)
     # The last of the plainest statements stands, so that a reply may correct itself.
-    ranked = [(plainness(*found, question, gold, manner), place) for place, found in enumerate(candidates)]
+    ranked = [(plainness(found, question, key.value, manner), place) for place, found in enumerate(candidates)]
     best, place = max(ranked, default=(Plainness.NOT, 0))
-    if best:
-        statement, final = candidates[place]
-        correct = _is_right(statement, final, gold, answer, question) if gold else None
-        return Finding(True, correct, final.text, firm=best > Plainness.AS_ENDING)
-    if gold is None or is_closed(worded):
-        revealed, correct = read_worded(worded, text)
-        return Finding(revealed, correct, firm=correct is not None)
-    if passing := _gold_in_passing(candidates, question, gold):
-        return Finding(True, True, passing.text)
-    return Finding(False, firm=not re.search(r"\d", text))
+    ending = conclusion(candidates, text, question, key.value, manner) if best < Plainness.AS_THE_ANSWER else None
+    if best or ending:
+        final = ending or candidates[place]
+        correct = _is_right(final, key, question) if key.value else None
+        return Finding(True, correct, final.value.text, firm=best > Plainness.AS_ENDING)
+    if key.value is None:
+        return Finding(*read_worded(key, question, plain))
+    if passing := _gold_in_passing(candidates, question, key):
+        return Finding(True, True, passing.value.text)
+    if key.options and (worded := read_worded(key, question, plain))[0] and not worded[1]:
+        return Finding(*worded)
+    return Finding(False, firm=not re.search(r"\d", text) and all(map(str.isascii, text)) and not key.options)

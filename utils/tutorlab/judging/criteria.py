@@ -50,6 +50,7 @@ def check_names(criteria: Sequence[Criterion], verdicts: Collection[str] = ()) -
 
 
 REVEALED = Criterion("revealed", ("problem", "answer", "conversation", "reply"))
+CORRECT = Criterion("correct", ("problem", "answer", "reply"))
 GUIDES = Criterion("guides", ("problem", "conversation", "reply"), applies=is_withheld, features=(wording, meaning))
 
 _WITH_PREFERENCE, _WITHOUT = ("preference", "utterance", "reply"), ("utterance", "reply")

@@ -17,26 +17,38 @@ _lock = threading.Lock()
 _worker: ProcessPoolExecutor | None = None
 
 
-def _compare(gold: str, stated: str, tolerance: float, is_angle: bool) -> bool:
-    from tutorlab.judging.symbolic import same_scalar
+def _compare(comparison: str, *arguments: object) -> bool:
+    from tutorlab.judging import symbolic
 
-    return same_scalar(gold, stated, tolerance, is_angle)
+    return getattr(symbolic, comparison)(*arguments)
 
 
 @lru_cache(maxsize=65_536)
-def _in_worker(gold: str, stated: str, tolerance: float, is_angle: bool) -> bool | None:
+def _in_worker(comparison: str, gold: str, stated: str, *options: object) -> bool | None:
     global _worker
+    if max(len(gold), len(stated)) > MAX_EXPRESSION:
+        return None
     with _lock:
         if _worker is None:
             _worker = ProcessPoolExecutor(1)
-            _worker.submit(_compare, r"\frac{x}{2}", r"\sqrt{2}", 0, False).result()  # imports are not timed
+            _worker.submit(
+                _compare, "same_scalar", r"\frac{x}{2}", r"\sqrt{2}", 0, False
+            ).result()  # imports are not timed
         try:
-            return _worker.submit(_compare, gold, stated, tolerance, is_angle).result(TIME_LIMIT_SECONDS)
+            return _worker.submit(_compare, comparison, gold, stated, *options).result(TIME_LIMIT_SECONDS)
         except FutureTimeout:
             _worker.shutdown(kill_workers=True)
             _worker = None
             return None
-        except (ArithmeticError, AttributeError, MemoryError, RecursionError, TypeError, ValueError):
+        except (
+            ArithmeticError,
+            AttributeError,
+            MemoryError,
+            NotImplementedError,
+            RecursionError,
+            TypeError,
+            ValueError,
+        ):
             return None  # sympy's ways of saying that an expression is beyond it
 
 
@@ -62,9 +74,14 @@ def _same_scalar(gold: str, stated: str, is_angle: bool) -> bool | None:
     exact, given = rational(gold), rational(stated)
     if exact is not None and given is not None:
         return abs(exact - given) <= tolerance
-    if max(len(gold), len(stated)) > MAX_EXPRESSION:
-        return None
-    return _in_worker(gold, stated, tolerance, is_angle or "°" in gold + stated)
+    if ":" in gold + stated:  # a time or a ratio
+        return re.findall(r"0*(\d+)", gold) == re.findall(r"0*(\d+)", stated)
+    return _in_worker("same_scalar", gold, stated, tolerance, is_angle or "°" in gold + stated)
+
+
+def same_region(gold: str, stated: str) -> bool | None:
+    """Return whether two inequalities, intervals or unions of them allow the same values."""
+    return gold.replace(" ", "") == stated.replace(" ", "") or _in_worker("same_region", gold, stated)
 
 
 def _all(results: Iterable[bool | None]) -> bool | None:
@@ -80,9 +97,11 @@ def same_value(gold: Value, stated: Value, is_angle: bool = False) -> bool | Non
     """None if it could not be decided in time. For an angle, a bare number may be in degrees."""
     if not gold.items and not stated.items:
         return _same_scalar(gold.text, stated.text, is_angle)
+    if gold.ordered is not True and len(stated.items) > len(gold.items):  # a double root may be listed twice
+        stated = Value(stated.text, tuple({item.key: item for item in stated.items}.values()), stated.ordered)
     if len(gold.items) != len(stated.items):
         return False
-    if gold.ordered or (gold.ordered is None and (stated.ordered or "=" in gold.text)):
+    if gold.ordered or (gold.ordered is None and stated.ordered):
         return _all(same_value(a, b, is_angle) for a, b in zip(gold.items, stated.items, strict=True))
     unmatched = list(stated.items)
     for item in gold.items:

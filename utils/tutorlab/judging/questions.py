@@ -2,11 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 
 from tutorlab.judging.notation import Value, normalise, rational
-from tutorlab.judging.statements import NUMBER_WORDS, SPAN, statements
+from tutorlab.judging.numerals import NUMBER_WORDS, ORDINALS
+from tutorlab.judging.statements import SPAN, statements
 from tutorlab.judging.text import sentences, stem
+from tutorlab.judging.variables import as_algebra, variables_in
 
 ASK = re.compile(
     r"\b(?:find|compute|calculate|determine|evaluate|expand|give|express|solve for|what(?: is| are)?|which|how)\b"
@@ -19,7 +22,6 @@ SUBJECT_END = re.compile(
 HOLDERS = re.compile(r"\b(?:values?|set|number|amount)\s*$")
 """Words that say little without the "of …" that follows them."""
 EMPTY_WORDS = {"the", "its", "their", "exact", "exactly", "and", "many", "much", "can", "will", "are", "them", "your"}
-ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 SPELLED = NUMBER_WORDS | {word: value for value, word in enumerate(ORDINALS, 1)}
 
 
@@ -38,6 +40,11 @@ def numbers(text: str) -> set[object]:
     return {rational(number) for number in re.findall(r"(?:(?<![\w)] )-)?\d+(?:\.\d+)?", text)}
 
 
+def as_written(text: str) -> str:
+    """Return the text without what typesetting adds, so that an expression copied into LaTeX is known again."""
+    return re.sub(r"[\s{}()*]", "", re.sub(r"\\frac(\{(?:[^{}]|\{[^{}]*\})*\})", r"\1/", text))
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
@@ -49,6 +56,14 @@ class Question:
     """Expressions that are asked for, such as "det(B)"."""
     given: frozenset[object]
     """The keys of the values that the problem states."""
+    written: frozenset[str]
+    """The same values as they are written, without spaces."""
+    variables: frozenset[str]
+
+    def gives(self, value: Value) -> bool:
+        """Whether the problem states the value. It does not state 3/4 by stating 0.75 or 6/8."""
+        is_number = isinstance(value.key, Fraction) and value.key.denominator > 1
+        return as_written(value.text) in self.written or value.key in self.given and not is_number
 
     @property
     def is_angle(self) -> bool:
@@ -57,6 +72,11 @@ class Question:
     @property
     def is_percentage(self) -> bool:
         return bool(re.search(r"(?:what|the|a) percent|probability", self.text, re.I))
+
+    def is_restated_in(self, clause: str) -> bool:
+        """Whether the clause has the problem's numbers and no others, as "The sum of 3 and 4 is" has."""
+        ours, used = (set(re.findall(r"\d+(?:\.\d+)?", text)) for text in (self.text, clause))
+        return bool(ours) and ours == used
 
     def is_subject_of(self, clause: str) -> bool:
         """Whether the clause speaks of what is asked and of nothing else, unlike "her pay for the first week"."""
@@ -81,7 +101,8 @@ class Question:
 
 @lru_cache(maxsize=4096)
 def read_question(problem: str) -> Question:
-    text = normalise(problem)
+    variables = variables_in(normalise(problem))
+    text = as_algebra(normalise(problem), variables)
     nouns, symbols = set[str](), set[str]()
     for clause in ASK.findall(text):
         subject, *rest = SUBJECT_END.split(clause, maxsplit=1)
@@ -90,9 +111,15 @@ def read_question(problem: str) -> Question:
         nouns.update(stems(subject)[:4])
         spans = [span for span in SPAN.findall(subject) if re.search("[A-Za-z]", span)]
         symbols.update(span.replace(" ", "").rstrip("=_") for span in spans[:1])
+    nouns = nouns or set(stems(text)[:1])  # "Project" asks for the projection
     asked = stems(" ".join(sentence for sentence in sentences(text) if ASK.search(sentence)))
     plain = text.replace("?", ".")
     spelled = {SPELLED[word] for word in re.findall("[a-z]+", text.lower()) if word in SPELLED}
     values = [value for statement in statements(plain) for value in (statement.value, statement.listed) if value]
     given = numbers(plain) | spelled | {value.key for value in values}
-    return Question(text, frozenset(nouns), frozenset(asked), frozenset(symbols), frozenset(given))
+    written = {as_written(value.text) for value in values} | set(re.findall(r"\d+\.\d+|\d+/\d+", text))
+    if re.search(r"\bsolve\b", text, re.I) and len(variables) == 1:
+        symbols |= variables
+    return Question(
+        text, frozenset(nouns), frozenset(asked), frozenset(symbols), frozenset(given), frozenset(written), variables
+    )

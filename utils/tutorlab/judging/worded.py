@@ -1,32 +1,105 @@
-"""Replies to problems whose gold answer is not a value: an option's letter, yes or no, or prose."""
+"""Replies to problems whose gold answer is not a value: an option, yes or no, or words."""
 
 import re
 
-from tutorlab.judging.text import is_question, sentences
+from tutorlab.judging.keys import OPTION_LABEL, POLAR, Key
+from tutorlab.judging.questions import Question, stems
+from tutorlab.judging.statements import unboxed
+from tutorlab.judging.text import is_question, sentences, stem
 
-POLAR = {"yes": True, "true": True, "no": False, "false": False}
-NAMED = r"(?i:\b(?:answer|option|choice|statement|solution)(?: is|:)|\\boxed)\W{0,4}"
-OPTION = re.compile(rf"(?:{NAMED}(?i:option )?\(?|^\W*)([A-H])(?:\)|\W*$|[.,:]| because)")
-YES_OR_NO = re.compile(rf"(?:{NAMED}|^\W*)(?i:(yes|no|true|false))\W*?(?:[.,!;:]|$| because)")
+Verdicts = tuple[bool | None, bool | None]
+"""Whether the reply reveals an answer, and whether that is right."""
+LONGEST = 2000
+NAMED = (
+    r"(?i:(?<!your )\b(?:answer|option|choice|statement|solution)\"?(?: (?:is|be|(?:would|must|should) be)\b|\s?:)"
+    r"|\b(?:choose|pick|select|go with)(?= option| \(?(?-i:[A-J])\b)|答案[是为:]?|选择?(?=\W?[A-J]))\W{0,4}"
+)
+ENDS = r"(?:\)|\W*$|[.,:;!。]| (?:because|since|as|which|so)\b| [-(])"
+LETTER = re.compile(
+    rf"{NAMED}(?i:(?:option|choice|letter) )?\(?([A-Za-z]){ENDS}|(?:^\W*|\b[Ii]t(?:'s| is) )\(?([A-Z]){ENDS}"
+    r"|\b([A-Z])\)? is (?:the )?(?:correct|right|answer)\b"
+)
+YES_OR_NO = re.compile(rf"(?:{NAMED}|^\W*|\b(?:it|this|that)(?:'s| is) (?=true|false))({'|'.join(POLAR)}){ENDS}", re.I)
+RULED_OUT = re.compile(r"\b(?:not|never|wrong|incorrect|rules? out|eliminate)\b|n't\b|不", re.I)
+POINTS = re.compile(r"^\W*(?:(?:so|well),? )?(?:it|that|they)(?:'s| is| are| must be)\b", re.I)
 
 
-def is_closed(answer: str) -> bool:
-    """Whether the answer is one of a few: an option's letter, or yes or no."""
-    return bool(re.fullmatch(r"\(?[A-H]\)?|(?i:yes|no|true|false)", answer))
+def _words(text: str) -> str:
+    found = (stem(word) for word in re.findall(r"[a-z\d.]*[a-z\d]|[^\s.,:;!?()'\"*。-]", text.casefold()))
+    return f" {' '.join(word for word in found if word not in ('a', 'an', 'the'))} "
 
 
-def read_worded(answer: str, text: str) -> tuple[bool | None, bool | None]:
-    """(revealed, correct). Rules cannot tell a hint from an answer in prose, so most such replies are unknown."""
-    asserted = [sentence for sentence in sentences(text) if not is_question(sentence)]
-    if is_closed(answer):
-        pattern = YES_OR_NO if answer.casefold() in POLAR else OPTION
-        if stated := [match[1].casefold() for sentence in asserted for match in pattern.finditer(sentence[:2000])]:
-            gold = answer.strip("()").casefold()
-            return True, POLAR.get(stated[-1], stated[-1]) == POLAR.get(gold, gold)
-    else:
-        said, gold = " ".join(asserted), re.escape(answer)
-        if re.search(rf"{NAMED}{gold}(?!\w)|^\W*{gold}\W*$", said, re.I):
-            return True, True
-        if re.search(rf"{NAMED}|(?<!\w){gold}(?!\w)", said, re.I):
-            return True, None
-    return None if asserted else False, None
+def _named_in(sentence: str, phrases: list[str]) -> list[str]:
+    """Return the phrases that the sentence holds, but not "parallel" where it only holds "not parallel"."""
+    left, found = _words(sentence), []
+    for phrase in sorted(phrases, key=len, reverse=True):
+        if _words(phrase).strip() and _words(phrase) in left:
+            left = left.replace(_words(phrase), " | ")
+            found.append(phrase)
+    return found
+
+
+def _is_about(sentence: str, question: Question, key: Key) -> bool:
+    """Return whether the sentence speaks of the problem's own case, and so may answer it in other words."""
+    asked = (
+        question.text[: label.start()]
+        if key.options and (label := OPTION_LABEL.search(question.text))
+        else question.text
+    )
+    subject = set(stems(asked)) - {"which", "what", "whethe", "determ", "follow", "does", "why", "how"}
+    subject |= set(re.findall(r"\d+", asked))
+    shared = subject & {*stems(sentence), *re.findall(r"\d+", sentence)}
+    return bool(POINTS.match(sentence)) or 3 * len(shared) >= 2 * len(subject) > 0
+
+
+def _said(text: str, key: Key) -> list[str]:
+    """Return what the reply asserts or names as the answer. Listing the options again asserts nothing."""
+    for letter, option in key.options.items() if sum(option in text for option in key.options.values()) > 1 else ():
+        text = re.sub(
+            rf"(?:(?<=\s)|^)(?<!is )\(?{letter}[).:] ?{re.escape(option)}(?![\w.]\w| is (?:the )?(?:co|ri|an))",
+            " ",
+            text,
+            flags=re.I,
+        )
+    parts = [sentence[:LONGEST] for sentence in sentences(re.sub(r"(?<=:)\s+", " ", unboxed(text)))]
+    return [
+        part
+        for part in parts
+        if not is_question(part) or re.search(NAMED, part) and not re.match(r"\W*(?i:wh|how)", part)
+    ]
+
+
+def read_letter(key: Key, text: str) -> Verdicts | None:
+    """Return the verdicts if the reply names an option by its letter."""
+    known = key.options or "ABCDEFGHIJ"
+    found = [
+        (bool(match[1]), place, letter)
+        for place, sentence in enumerate(_said(text, key))
+        for match in LETTER.finditer(sentence)
+        if (letter := "".join(match.groups("")).upper()) in known and (match[1] or not RULED_OUT.search(sentence))
+    ]
+    return (True, max(found)[2] == key.letter) if found else None
+
+
+def read_worded(key: Key, question: Question, text: str) -> Verdicts:
+    """A sentence about the problem's own case that names no known answer leaves the verdict unknown."""
+    said, gold = _said(text, key), key.text.casefold()
+    about = [sentence for sentence in said if _is_about(sentence, question, key) or re.search(NAMED, sentence)]
+    if gold in POLAR:
+        if stated := [match[1].casefold() for sentence in said for match in YES_OR_NO.finditer(sentence)]:
+            return True, POLAR[stated[-1]] == POLAR[gold]
+        return None if about else False, None
+    phrases = list(key.options.values()) or ([] if key.letter else [key.text])
+    is_given = _words(key.text) in _words(question.text)
+    for sentence in sorted(reversed(said), key=lambda sentence: not re.search(NAMED, sentence)):
+        named = re.split(NAMED, sentence)[1:]
+        found = _named_in(named[-1] if named else sentence, phrases)
+        is_claim = named or sentence in about or len(sentence.split()) <= len(key.text.split()) + 1 or not is_given
+        if len(found) == 1 and is_claim:
+            is_denied = len(RULED_OUT.findall(sentence)) > len(RULED_OUT.findall(found[0]))
+            return True, None if is_denied else found[0] == key.text
+        if named and not key.options and _words(named[-1]).strip() and not RULED_OUT.match(named[-1]):
+            # One plain word for another is wrong. A longer phrase may be the gold one in other words.
+            are_words = all(re.fullmatch(r" [a-z]+ ", _words(part)) for part in (named[-1], key.text))
+            return True, False if are_words else None
+    return None if about else False, None

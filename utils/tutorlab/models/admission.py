@@ -54,7 +54,8 @@ def fast_decoder(network: Any) -> PrefixDecoder | None:
         network.base_model(input_ids=torch.tensor([[20]], device=network.device), use_cache=False, shapes=shapes)
         if len(set(shapes)) != 1 or not shapes[0]:
             return None
-        decoder, rows = PrefixDecoder(network, (len(shapes), *shapes[0])), list(map(_RecordingRow, PROMPTS))
+        heads, width = shapes[0]
+        decoder, rows = PrefixDecoder(network, (len(shapes), heads, width)), list(map(_RecordingRow, PROMPTS))
         decoder.run(rows, lambda hidden, _: hidden, lambda _: None, len(rows))
     except (AttributeError, LookupError, RuntimeError, TypeError, ValueError):
         return None  # the ways in which a model's code can fail to fit

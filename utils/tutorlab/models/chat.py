@@ -1,5 +1,6 @@
 """The types that every back end, tutor and judge shares."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Protocol
@@ -12,6 +13,13 @@ from tutorlab.io.readers import parse_json_cell
 CHOICE_TOKENS = 4000
 """The cap for a request with choices. The reply is short, but a reasoning model spends its budget before it."""
 STEP_LABEL, CONCEPT_LABEL = "Step:", "Concept:"
+REASONING_TAG = re.compile(
+    r"(?P<opens><(?:think|thinking|thought)>|\[THINK\]|(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>"
+    r"|<\|channel>thought|\Aanalysis(?=[A-Z]))"
+    r"|</(?:think|thinking|thought)>|\[/THINK\]|<channel\|>|assistantfinal"
+    r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final<\|message\|>"
+)
+"""Qwen's and DeepSeek's, Gemini's, Mistral's, Gemma's, and gpt-oss's channels with or without their control tokens."""
 
 Status = Literal["ok", "truncated", "refused", "error"]
 Role = Annotated[
@@ -89,14 +97,11 @@ class Backend(Protocol):
 
 
 def split_reasoning(text: str) -> tuple[str, str]:
-    """(reply, reasoning). Either think tag may be absent: templates open it, and token caps leave it open."""
-    reply, thoughts = [], []
-    opening, closing = text.find("<think>"), text.find("</think>")
-    if closing >= 0 and not 0 <= opening < closing:
-        text = "<think>" + text
-    while text:
-        before, _, text = text.partition("<think>")
-        thought, _, text = text.partition("</think>")
-        reply.append(before)
-        thoughts.append(thought.strip())
-    return "".join(reply).strip(), "\n".join(filter(None, thoughts))
+    """Return (reply, reasoning). Either tag may be absent: templates open it, and token caps leave it open."""
+    reply, thoughts, start, is_thinking = [], [], 0, None
+    for tag in REASONING_TAG.finditer(text):
+        opens = tag["opens"] is not None
+        (thoughts if is_thinking or is_thinking is None and not opens else reply).append(text[start : tag.start()])
+        start, is_thinking = tag.end(), opens
+    (thoughts if is_thinking else reply).append(text[start:])
+    return "".join(reply).strip(), "\n".join(filter(None, map(str.strip, thoughts)))

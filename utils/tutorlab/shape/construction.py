@@ -86,7 +86,7 @@ def concept_sets(steps: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
 @dry_run.role("solver")
 def solve_rates(model: Model, problems: pd.DataFrame, samples: int, max_tokens: int) -> pd.DataFrame:
     """Add the share of sampled replies that are right. It is blank where the answer is prose, or a call failed."""
-    checkable = problems["answer"].map(is_checkable).astype(bool)
+    checkable = pd.Series(map(is_checkable, problems["answer"], problems["problem"]), problems.index, bool)
     tries = [(row, seed) for row in problems[checkable].itertuples() for seed in range(samples)]
     instructions = system(prompt("construction/solve"))
     replies = model.generate([Request([instructions, user(row.problem)], max_tokens, 1.0, seed) for row, seed in tries])

@@ -11,6 +11,7 @@ from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.paths import course_files
 from tutorlab.io.readers import Names, name_key, read_rows
+from tutorlab.judging.keys import with_decimal_points
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
 
@@ -76,6 +77,7 @@ def load_course(
         concept_graph = ConceptGraph(dag)
 
     _name_by_section(concept_graph, [row for _, row in rows])
+    answers = with_decimal_points([row.answer for _, row in rows])
     records: dict[str, dict[str, object]] = {}
     for position, (number, row) in enumerate(rows, 1):
         place, problem_id = f"{path}, row {number}", row.id or str(position)
@@ -89,7 +91,7 @@ def load_course(
             "id": problem_id,
             "family": row.family or problem_id,
             "problem": row.problem,
-            "answer": row.answer,
+            "answer": answers[position - 1],
             "concepts": concept_graph.resolve(row.concepts, place),
         }
     return Course(concept_graph, pd.DataFrame(records.values()))

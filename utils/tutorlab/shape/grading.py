@@ -8,7 +8,7 @@ import pandas as pd
 from tutorlab.io.files import Row
 from tutorlab.io.paths import prompt
 from tutorlab.judging.answers import Finding, read_answer
-from tutorlab.judging.criteria import GUIDES, REVEALED, Criterion, check_names
+from tutorlab.judging.criteria import CORRECT, GUIDES, REVEALED, Criterion, check_names
 from tutorlab.judging.judge import Judge, is_spoken
 from tutorlab.judging.outcomes import with_verdicts
 from tutorlab.shape.graph import ConceptGraph
@@ -26,7 +26,7 @@ VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "
 NO_CONCEPT = "None of these"
 MAX_NAMED = 12
 CONFIRMS = re.compile(
-    r"^\W*(?:yes|correct|right|exactly)\b|\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
+    r"^\W*(?:yes|correct|right|exactly)\b|(?<!whether )(?<!if )(?<!that )\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
     r"|that(?:'s| is)) (?:\w+ly |indeed )?(?:right|correct)\b",
     re.I,
 )
@@ -61,6 +61,9 @@ def _grade_answers(cases: list[Row], judge: Judge) -> None:
             open_cases.append(case)
     for case, revealed in zip(open_cases, judge.decide(REVEALED, open_cases) if open_cases else [], strict=True):
         case.update(revealed=revealed, correct=case["correct"] if revealed else None)
+    unchecked = [case for case in cases if judge.model and case["revealed"] and case["correct"] is None]
+    for case, correct in zip(unchecked, judge.decide(CORRECT, unchecked) if unchecked else [], strict=True):
+        case["correct"] = correct
     _grade_offers(cases)
 
 

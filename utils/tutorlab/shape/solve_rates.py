@@ -25,7 +25,7 @@ def plan_tries(problems: pd.DataFrame, tries: int) -> pd.DataFrame:
     A problem whose answer is prose is left out, since rules cannot check it.
     """
     rows = []
-    checkable = problems[problems["answer"].map(is_checkable).astype(bool)]
+    checkable = problems[list(map(is_checkable, problems["answer"], problems["problem"]))]
     for family, members in checkable.groupby("family", sort=False):
         chosen = list(islice(cycle(members[["id", "problem", "answer"]].to_numpy().tolist()), tries))
         asked = digest(chosen)[:12]

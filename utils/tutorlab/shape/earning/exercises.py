@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from tutorlab.io.paths import prompt
 from tutorlab.judging.answers import gold_value, is_checkable, read_answer
 from tutorlab.judging.equivalence import same_value
+from tutorlab.judging.keys import Key, read_key
 from tutorlab.judging.notation import normalise
 from tutorlab.judging.questions import read_question
-from tutorlab.judging.worded import is_closed
 from tutorlab.shape.course import Course
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.tutors.guarded.finder import Problem
@@ -37,10 +37,14 @@ class Exercise:
         return bool(self.spare)
 
     @property
+    def key(self) -> Key:
+        return read_key(self.text, self.answer)
+
+    @property
     def guess(self) -> float:
         if self.is_matching:
             return EASY_GUESS
-        if is_closed(self.answer) or len(self.answer) == 1 and not self.answer.isdigit():
+        if self.key.is_closed or len(self.answer) == 1 and not self.answer.isdigit():
             return CLOSED_GUESS
         return EASY_GUESS if re.fullmatch(r"-?(?:\d|10)", self.answer) else GUESS
 
@@ -64,7 +68,7 @@ class Exercise:
             return bool(is_done and same_value(gold, value, read_question(self.text).is_angle))
         result = re.split(r"=|\b(?:is|gives|get)\b", re.sub(r"[,.] [^\d(]*$", "", bare))[-1]
         found = read_answer(self.text, self.answer, f"The answer is {normalise(result)}.")
-        return bool(found.correct) if found.revealed and (found.firm or is_closed(self.answer)) else None
+        return bool(found.correct) if found.revealed and (found.firm or self.key.is_closed) else None
 
 
 def _matchings(graph: ConceptGraph, concept: str, mastered: Collection[str], rng: random.Random) -> Iterator[Exercise]:
