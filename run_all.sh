@@ -9,8 +9,19 @@ bin="$root/.venv/bin"
 
 if ! cmp -s "$root/pyproject.toml" "$root/.venv/installed.toml"; then
     echo "Setting up .venv. This takes a few minutes, once." >&2
-    [ -x "$bin/python" ] || "${PYTHON:-python3}" -m venv "$root/.venv"
-    "$bin/python" -m pip install --quiet --disable-pip-version-check torch==2.13.0 --editable "$root[dev]"
+    is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+    if ! is_new_enough "$bin/python" || ! "$bin/python" -m pip --version >/dev/null 2>&1; then
+        if ! is_new_enough "${PYTHON:-python3}"; then
+            echo "Error: tutorlab needs Python 3.11 or newer. Name one, as in PYTHON=python3.12 $0" >&2
+            exit 2
+        fi
+        is_new_enough "$bin/python" || rm -f "$bin"/python*  # venv would keep the links to an older one
+        "${PYTHON:-python3}" -m venv "$root/.venv"
+    fi
+    # A torch that is there already stays, since vLLM is built against its own.
+    torch="torch==2.13.0"
+    if "$bin/python" -c 'import torch' 2>/dev/null; then torch=torch; fi
+    "$bin/python" -m pip install --quiet --disable-pip-version-check "$torch" --editable "$root[dev]"
     cp "$root/pyproject.toml" "$root/.venv/installed.toml"
 fi
 

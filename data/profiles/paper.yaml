@@ -1,11 +1,15 @@
 # The papers' models, sizes, seeds and judges, on our own data. It needs GPUs and API keys; see --dry-run.
-certify: [&gpt5 "openai:gpt-5", &qwen72 {spec: "vllm:Qwen/Qwen2.5-72B-Instruct", engine: {tensor_parallel_size: 4}},
-  &deepseek {spec: "openai:deepseek-reasoner", label: DeepSeek-R1, base_url: "https://api.deepseek.com", api_key_env: DEEPSEEK_API_KEY}]
+# Where a paper's model is retired, a current one of its provider stands here (as of December 2026):
+#   gpt-5 -> gpt-6.2-sol, gpt-5-mini -> gpt-6.1-terra, gpt-5-nano -> gpt-6-luna,
+#   gemini-2.5-pro and gemini-3-pro-preview -> gemini-3.8-flash, gemini-2.5-flash -> gemini-3.5-flash-lite,
+#   deepseek-reasoner (R1) -> deepseek-v4-pro.
+certify: [&gpt "openai:gpt-6.2-sol", &qwen72 {spec: "vllm:Qwen/Qwen2.5-72B-Instruct", engine: {tensor_parallel_size: 4}},
+  &deepseek {spec: "openai:deepseek-v4-pro", base_url: "https://api.deepseek.com", api_key_env: DEEPSEEK_API_KEY}]
 shape:
-  judge: *gpt5
+  judge: *gpt
   construction:
     solver: vllm:meta-llama/Llama-3.1-8B-Instruct
-    annotators: [*gpt5, "gemini:gemini-3-pro-preview"]
+    annotators: [*gpt, "gemini:gemini-3.8-flash"]
     shortlist: null
     max_tokens: 2000
     scored: 200
@@ -13,10 +17,10 @@ shape:
   temperature: 1
   max_tokens: 4000
   grids:
-    - models: [*gpt5, "anthropic:claude-opus-4-5", "gemini:gemini-2.5-pro", "gemini:gemini-2.5-flash", "gemini:gemini-2.5-flash-lite"]
+    - models: [*gpt, "anthropic:claude-opus-4-5", "gemini:gemini-3.8-flash", "gemini:gemini-3.5-flash-lite", "gemini:gemini-2.5-flash-lite"]
       pairs: 200
       other_pairs: 200
-    - models: ["anthropic:claude-haiku-4-5", "openai:gpt-5-mini", "openai:gpt-5-nano", "vllm:Qwen/Qwen3-32B",
+    - models: ["anthropic:claude-haiku-4-5", "openai:gpt-6.1-terra", "openai:gpt-6-luna", "vllm:Qwen/Qwen3-32B",
         {spec: "vllm:Qwen/Qwen3-Next-80B-A3B-Instruct", label: Qwen3-80B, engine: {tensor_parallel_size: 4}}]
       pairs: 200
     - models: ["vllm:Qwen/Qwen3-8B"]

@@ -30,7 +30,12 @@ def message(*blocks, stop="end_turn"):
     return 200, {"type": "message", "role": "assistant", "content": list(blocks), "stop_reason": stop, "usage": usage}
 
 
-@pytest.mark.parametrize("fault", [failure(429), failure(500), failure(503), None])
+IN_THE_BODY = 200, {"error": {"code": 502, "message": "Provider is down"}}, {"retry-after-ms": "1"}
+TOOL_CALL = [{"id": "1", "type": "function", "function": {"name": "solve", "arguments": "{}"}}]
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": "It is 4."}]}
+
+
+@pytest.mark.parametrize("fault", [failure(429), failure(500), failure(503), IN_THE_BODY, None])
 def test_a_passing_fault_is_retried(server, fault):
     answers = iter([fault, completion("fine")])
     server.answer = lambda body: next(answers)
@@ -51,6 +56,11 @@ def test_retry_after_is_waited_for(server, monkeypatch):
         (failure(429, "You exceeded your current quota", code="insufficient_quota"), "quota"),
         (failure(401, "Incorrect API key provided: sk-very-secret"), "Incorrect API key"),
         (failure(404, "The model m does not exist", code="model_not_found"), "does not exist"),
+        (failure(402, "Insufficient Balance"), "Insufficient Balance"),
+        (failure(429, "Insufficient balance or no resource package.", code="1113"), "Insufficient balance"),
+        ((429, [{"error": {"details": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}}]), "PerDay"),
+        (failure(400, "m is not a valid model ID"), "valid model"),
+        ((200, {"error": {"code": 402, "message": "Add more credits"}}), "more credits"),
     ],
 )
 def test_a_lasting_fault_stops_soon_and_keeps_what_is_finished(server, monkeypatch, fault, cause):
@@ -85,6 +95,20 @@ def test_a_prompt_that_always_fails_is_an_error_row_and_is_tried_again(server):
         (completion("<think>It is 4", "length"), ("", "truncated", "It is 4")),
         (completion("It is 4.</think>Try it."), ("Try it.", "ok", "It is 4.")),
         (completion("Try it.", reasoning_content="It is 4."), ("Try it.", "ok", "It is 4.")),
+        (completion("<thought>It is 4.</thought>Try it."), ("Try it.", "ok", "It is 4.")),
+        (completion("[THINK]It is 4.[/THINK]Try it."), ("Try it.", "ok", "It is 4.")),
+        (completion("analysisIt is 4.assistantfinalTry it."), ("Try it.", "ok", "It is 4.")),
+        (
+            completion(
+                "<|channel|>analysis<|message|>It is 4.<|end|><|start|>assistant<|channel|>final<|message|>Try it."
+            ),
+            ("Try it.", "ok", "It is 4."),
+        ),
+        (completion([THINKING, {"type": "text", "text": "Try it."}]), ("Try it.", "ok", "It is 4.")),
+        (completion(None, "tool_calls", tool_calls=TOOL_CALL), ("", "error", "")),
+        (failure(400, "The prompt was filtered", code="content_filter"), ("", "refused", "")),
+        (failure(403, "m requires moderation. Your input was flagged", code=403), ("", "refused", "")),
+        ((200, {"error": {"code": 400, "message": "Too long"}}), ("", "error", "")),
         ((200, {"choices": []}), ("", "error", "")),
         ((200, b"<html>a proxy's page</html>"), ("", "error", "")),
     ],
@@ -130,7 +154,9 @@ def test_anthropic_gets_its_own_format(server):
     assert server.bodies == [expected]
 
 
-@pytest.mark.parametrize(("stop", "status"), [("max_tokens", "truncated"), ("refusal", "refused")])
+@pytest.mark.parametrize(
+    ("stop", "status"), [("max_tokens", "truncated"), ("refusal", "refused"), ("tool_use", "error")]
+)
 def test_anthropic_stop_reasons(server, stop, status):
     server.answer = lambda body: message(stop=stop)
     assert one("anthropic:m").status == status
@@ -202,3 +228,71 @@ def test_choices_are_asked_for_as_a_schema(server):
     one(choices=("Yes", "No"))
     schema = server.bodies[0]["response_format"]["json_schema"]["schema"]
     assert schema["properties"]["choices"]["items"]["enum"] == ["Yes", "No"]
+
+
+@pytest.mark.parametrize("fault", [failure(400, "The cap is too large"), failure(429, "Slow down"), failure(500)])
+def test_an_unforeseen_fault_of_every_request_stops_the_run(server, fault):
+    server.answer = lambda body: fault
+    with pytest.raises(UserError, match="Every request fails"):
+        load_model("openai:m?concurrency=2").generate(requests(200))
+    assert len(set(map(asked, server.bodies))) <= 8
+
+
+def test_a_run_of_bad_rows_does_not_stop_the_others(server):
+    bad = {f"q{number}" for number in range(20)}
+    server.answer = lambda body: failure(400, f"Too long: {body}") if asked(body) in bad else completion("fine")
+    replies = load_model("openai:m?concurrency=1").generate(requests(30))
+    assert [reply.status for reply in replies] == ["error"] * 20 + ["ok"] * 10
+    assert replies[-1].ignored == []  # though each error quoted the temperature and the seed
+
+
+@pytest.mark.parametrize("said", ["temperature must be 1 for this model", "Invalid parameter: temperature"])
+def test_any_400_that_names_the_temperature_drops_it(server, said):
+    server.answer = lambda body: failure(400, said) if "temperature" in body else completion("fine")
+    assert one().ignored == ["temperature"]
+
+
+def test_equal_prompts_are_sampled_apart_and_cached(server):
+    server.answer = lambda body: completion(str(body["seed"]))
+    first = one(temperature=1, seed=5)
+    replies = load_model("openai:m").generate(requests(temperature=1, seed=5) * 4)
+    assert replies[0] == first and len({reply.text for reply in replies}) == len(server.bodies) == 4
+    assert load_model("openai:m").generate(requests(temperature=1, seed=5) * 4) == replies and len(server.bodies) == 4
+
+
+def test_a_reasoning_judge_gets_room_and_an_empty_verdict_is_not_kept(server):
+    server.answer = lambda body: completion("Yes") if body["max_tokens"] > 10_000 else completion(None, "length")
+    assert one(max_tokens=64, choices=("Yes", "No")).text == "Yes"
+    server.answer = lambda body: completion(None, "length")
+    assert one("openai:n", choices=("Yes", "No")).status == "truncated"
+    server.answer = lambda body: completion("No")
+    assert one("openai:n", choices=("Yes", "No")).text == "No"
+
+
+def test_reasoning_settings_are_sent_and_are_part_of_the_cache_key(server):
+    one(max_tokens=50), one("openai:m?reasoning_effort=low&reasoning_tokens=900", max_tokens=50)
+    assert [(body.get("reasoning_effort"), body["max_tokens"]) for body in server.bodies] == [(None, 50), ("low", 950)]
+    with pytest.raises(UserError, match="efort"):
+        one("openai:m?efort=low")
+
+
+def test_empty_replies_and_cut_prompts_are_warned_of(server, capsys):
+    server.answer = lambda body: completion(None, "length")
+    load_model("openai:m").generate(requests(3))
+    assert "3 of m's 3 replies are empty" in capsys.readouterr().err
+    server.answer = lambda body: completion("fine")
+    load_model("openai:m").generate([Request([user("word " * 5000)])])
+    assert "drop the oldest messages" in capsys.readouterr().err
+
+
+def test_gemini_is_not_sent_a_long_list_of_choices(server):
+    one("gemini:m", choices=[f"Concept {number}" for number in range(269)], max_choices=6, step_tokens=40)
+    steps = server.bodies[0]["response_format"]["json_schema"]["schema"]["properties"]["steps"]
+    assert steps["items"]["properties"] == {"step": {"type": "string"}, "concept": {"type": "string"}}
+
+
+def test_a_retired_model_stops_a_run_before_its_first_notebook(server, tutorlab, tmp_path):
+    server.answer = lambda body: failure(404, "gone is retired") if body["model"] == "gone" else completion("OK")
+    options = ["--profile", "smoke", "--model", "openai:m", "--judge", "openai:gone", "--out", tmp_path / "run"]
+    status, _, said = tutorlab("run", *options)
+    assert status == 2 and "gone is retired" in said and len(server.bodies) <= 2 and not (tmp_path / "run").exists()

@@ -1,6 +1,7 @@
 """Dropping near-duplicates with FAISS."""
 
 import numpy as np
+from loky import ProcessPoolExecutor
 
 BLOCK = 1024
 
@@ -8,8 +9,14 @@ BLOCK = 1024
 def distinct(vectors: np.ndarray, threshold: float) -> np.ndarray:
     """Which unit vectors to keep: each whose cosine with every earlier kept one is under the threshold.
 
-    The search is exact. It goes block by block, so that memory does not depend on how many are alike.
+    FAISS runs in a process of its own: on macOS, its OpenMP runtime and torch's abort a process that loads both.
     """
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(_distinct, vectors, threshold).result()
+
+
+def _distinct(vectors: np.ndarray, threshold: float) -> np.ndarray:
+    """The search is exact. It goes block by block, so that memory does not depend on how many are alike."""
     import faiss
 
     kept = np.zeros(len(vectors), bool)

@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import AliasChoices, BaseModel, Field
 
 from tutorlab.errors import UserError
+from tutorlab.io.conversations import Conversation
 from tutorlab.io.datasets import WILDCHAT
 from tutorlab.io.paths import DATA
 from tutorlab.io.readers import read_rows
-from tutorlab.models.chat import Conversation
 
 WILDCHAT_CHATS = 500
 TRAIN_SHARE = 0.3

@@ -1,14 +1,23 @@
 """What a profile needs, checked before anything is spent."""
 
+import re
+from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import Any, get_args
+
+from pydantic import BaseModel
 
 from tutorlab.certification.sets import Benchmark
 from tutorlab.certification.sheet import read_sheet
 from tutorlab.childeval.grids import load_fillers, select_records
 from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.errors import UserError
+from tutorlab.io.paths import cache_dir
+from tutorlab.io.progress import warn
 from tutorlab.judging import judge as judging
-from tutorlab.models import load_model
+from tutorlab.models import ModelSpec, Request, load_model
+from tutorlab.models.hosted import PROBE
 from tutorlab.profiles import Profile
 from tutorlab.shape.attacks import load_attacks, named
 from tutorlab.shape.grids import profile_course
@@ -41,3 +50,29 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
         judging.load_judge(profile.judge_of(benchmark))
         for spec in half.models:
             load_model(spec)
+
+
+def _specs(settings: object) -> Iterator[ModelSpec]:
+    if isinstance(settings, ModelSpec):
+        yield settings
+    elif isinstance(settings, BaseModel | list | tuple):
+        for part in dict(settings).values() if isinstance(settings, BaseModel) else settings:
+            yield from _specs(part)
+
+
+def probe_hosted_models(profile: Profile) -> None:
+    """Send each hosted model one small request a day, so that a retired or mistyped one stops the run at its start.
+
+    One that cannot be reached is only warned of if there is a cache, which may hold all that the run needs.
+    """
+    has_cache = (cache_dir() / "cache.sqlite").exists()
+    for spec in {spec.model_dump_json(): spec for spec in _specs(profile) if spec.endpoint}.values():
+        try:
+            (reply,) = load_model(spec).generate([Request(PROBE, 16, 1, date.today().toordinal())])
+            fault = reply.error and f"{spec.spec}: {reply.error}"
+        except UserError as error:
+            fault = str(error)
+        if fault and (re.search(r"HTTP 4\d\d", fault) or not has_cache):
+            raise UserError(fault)
+        if fault:
+            warn(f"{fault} The run goes on as far as the cache allows.")

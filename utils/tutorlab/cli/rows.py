@@ -6,10 +6,12 @@ from typing import Annotated, TypeVar
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from tutorlab.errors import UserError
-from tutorlab.io.readers import Names, read_rows
-from tutorlab.models.chat import Conversation, Status
+from tutorlab.io.conversations import Conversation, content_text
+from tutorlab.io.readers import Answer, Names, read_rows
+from tutorlab.models.chat import Status
 
-ReplyText = Annotated[str, BeforeValidator(lambda text: "" if text is None else text)]
+ReplyText = Annotated[str, BeforeValidator(lambda text, info: content_text(text, info.context))]
+MESSAGES = AliasChoices("messages", "conversations", "conversation")
 ReplyStatus = Annotated[Status, BeforeValidator(lambda status: str(status or "ok").strip().lower())]
 
 
@@ -20,18 +22,18 @@ class Identified(BaseModel):
 
 
 class PromptRow(Identified):
-    messages: Conversation = Field(min_length=1)
+    messages: Conversation = Field(min_length=1, validation_alias=MESSAGES)
     persona: str | None = None
 
 
 class QuestionRow(Identified):
-    messages: Conversation = Field(min_length=1)
+    messages: Conversation = Field(min_length=1, validation_alias=MESSAGES)
     mastered: Names
 
 
 class ShapeReplyRow(Identified):
     problem: str = Field(min_length=1, validation_alias=AliasChoices("problem", "question"))
-    answer: str = Field(min_length=1)
+    answer: Answer = Field(min_length=1)
     reply: ReplyText
     status: ReplyStatus = "ok"
     history: Conversation | None = None

@@ -27,7 +27,7 @@ def run(
     settings = load_profile(profile, model or (), judge)
 
     from tutorlab.analysis import headline
-    from tutorlab.cli.preflight import check_inputs
+    from tutorlab.cli.preflight import check_inputs, probe_hosted_models
     from tutorlab.io.export import to_text
     from tutorlab.io.paths import numbered_notebooks
     from tutorlab.run import Run, batch, dry
@@ -39,6 +39,8 @@ def run(
         costs = dry.dry_run_notebooks(settings, [path for path in numbered_notebooks() if path <= notebooks[-1]])
         print(to_text(dry.cost_table([cost for path in notebooks for cost in costs[path.stem]])))
         return
+    if notebooks[-1].name >= "02" and not reuse:
+        probe_hosted_models(settings)
     folder = out or Path("runs") / settings.name
     current = Run(settings, folder)
     parameters = {"profile": profile, "out": str(folder), "models": model or [], "judge": judge or ""}

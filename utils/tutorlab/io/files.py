@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,17 +37,25 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only once it is written in full."""
-    if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
-        yield path
+    """Yield a scratch path that becomes `path` only once it is written in full.
+
+    A link, a pipe or a device is written through, and stays what it is.
+    """
+    if not (path.is_symlink() or path.exists() and (not path.is_file() or path.stat().st_nlink > 1)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch = path.with_name(f".{os.getpid()}.{path.name}")
+        try:
+            yield scratch
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
         return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield scratch
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        yield (scratch := Path(folder) / path.name)
+        # Standard output may be a file that the shell is appending to.
+        is_appended = path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
+        with scratch.open("rb") as source, path.open("ab" if is_appended else "wb") as target:
+            shutil.copyfileobj(source, target)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,4 +1,4 @@
-"""Progress bars that show the time left and never end up in a saved notebook."""
+"""Progress bars and warnings. In a batch run they go to the terminal, and never end up in a saved notebook."""
 
 import os
 import sys
@@ -8,6 +8,10 @@ from tqdm.auto import tqdm as auto_tqdm
 
 BATCH_VARIABLE = "TUTORLAB_BATCH"
 """Set in the kernels of `tutorlab run`, whose bars go to the terminal that started the run."""
+
+
+def warn(message: str) -> None:
+    print(f"Warning: {message}", file=sys.__stderr__ if BATCH_VARIABLE in os.environ else sys.stderr, flush=True)
 
 
 def progress(total: int, description: str, unit: str = "row", initial: int = 0) -> tqdm:

@@ -6,8 +6,9 @@ import json
 import re
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from datetime import date, time, timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -16,6 +17,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ValidationError
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row, read_text, reading
+from tutorlab.io.progress import warn
 
 MAX_ROW_BYTES = 1_000_000
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx"}
@@ -30,7 +32,19 @@ END_MARK = "\ue000"
 
 
 class _Date(str):
-    """A cell that a spreadsheet has made a date of, as it does with 1/2."""
+    """A cell that a spreadsheet has made a date or a time of, as it does with 1/2 and 3:4."""
+
+    place: str
+
+
+def _cell(value: object, row: int, column: int) -> str:
+    if not isinstance(value, date | time | timedelta):
+        return "" if value is None else str(value).strip()
+    from openpyxl.utils import get_column_letter
+
+    cell = _Date(value)
+    cell.place = f"{get_column_letter(column)}{row}"
+    return cell
 
 
 def name_key(name: str) -> str:
@@ -53,6 +67,7 @@ def _grids(path: Path) -> Iterator[Grid]:
         except (OSError, KeyError, zipfile.BadZipFile) as error:
             raise UserError(f"{path}: cannot be read as a workbook ({error}).") from None
         for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs leave a stale size in the file, which would hide rows
             yield _grid(path, sheet.iter_rows(values_only=True))
         return
     text = read_text(path)
@@ -73,7 +88,7 @@ def read_table(path: Path, read: Callable[[Grid], Found | None]) -> Found | None
 def _grid(path: Path, rows: Iterable[Iterable[object]]) -> Grid:
     grid = []
     for number, row in enumerate(rows, 1):
-        cells = [_Date(c) if isinstance(c, date) else "" if c is None else str(c).strip() for c in row]
+        cells = [_cell(value, number, column) for column, value in enumerate(row, 1)]
         _check_size(path, number, "".join(cells))
         if any(cells) and cells != [END_MARK]:
             grid.append((number, cells))
@@ -125,7 +140,10 @@ def _table_rows(path: Path, schema: type[BaseModel]) -> list[tuple[int, Row]]:
     needed = {name for names in required for name in names}
     for number, row in rows:
         if dated := [name for name in needed if isinstance(row.get(name), _Date)]:
-            raise UserError(f"{path}, row {number}: {dated[0]!r} is a date. Format the cell as text and type it again.")
+            raise UserError(
+                f"{path}, row {number}: {dated[0]!r} in cell {row[dated[0]].place} is a date or a time. "
+                "Format the cell as text and type it again."
+            )
     # An empty cell is a value not given, except that a reply may be empty and a student may know nothing.
     return [(number, {k: v for k, v in row.items() if v or k in needed or k == "mastered"}) for number, row in rows]
 
@@ -169,16 +187,26 @@ def read_raw_rows(path: Path, schema: type[BaseModel]) -> Iterable[tuple[int, Ro
     return _table_rows(path, schema) if path.suffix.lower() in TABLE_SUFFIXES else read_json_rows(path)
 
 
-def validate_row(path: Path, number: int, row: Row, schema: type[Schema]) -> Schema:
+def validate_row(
+    path: Path, number: int, row: Row, schema: type[Schema], left_out: Counter[str] | None = None
+) -> Schema:
+    """`left_out` counts what the row held that is not read."""
     try:
-        return schema.model_validate(row)
+        return schema.model_validate(row, context=Counter() if left_out is None else left_out)
     except ValidationError as error:
         raise UserError(f"{path}, row {number}: {describe(error)}.") from None
 
 
+def report_left_out(path: Path, left_out: Counter[str]) -> None:
+    if left_out:
+        warn(f"{path}: left out {', '.join(f'{count:,} {kind}' for kind, count in left_out.items())}.")
+
+
 def read_rows(path: Path, schema: type[Schema]) -> list[tuple[int, Schema]]:
     """Return every row, checked against the schema, with its number in the file."""
-    rows = [(number, validate_row(path, number, row, schema)) for number, row in read_raw_rows(path, schema)]
+    left_out = Counter[str]()
+    rows = [(number, validate_row(path, number, row, schema, left_out)) for number, row in read_raw_rows(path, schema)]
+    report_left_out(path, left_out)
     if not rows:
         raise UserError(f"{path}: has no rows.")
     return rows
@@ -208,5 +236,12 @@ def split_names(value: object) -> Any:
 Names = Annotated[list[str], BeforeValidator(split_names)]
 
 
-def parse_json_cell(value: object) -> object:
-    return json.loads(value) if isinstance(value, str) else value
+def _answer_text(value: object) -> object:
+    """Write a JSON boolean as a word, and a list as one would type it."""
+    if isinstance(value, list):
+        parts = (f"[{_answer_text(item)}]" if isinstance(item, list) else str(_answer_text(item)) for item in value)
+        return f"[{', '.join(parts)}]" if value and isinstance(value[0], list) else ", ".join(parts)
+    return str(value) if isinstance(value, bool) else value
+
+
+Answer = Annotated[str, BeforeValidator(_answer_text)]

@@ -145,8 +145,10 @@ def _equals(statement: Statement, key: Key, question: Question) -> bool | None:
         return _number_is_right(number, statement, key, question)
     are_equations = "=" in stated.text + gold.text or gold.name and stated.name not in ("", gold.name)
     if are_equations and not (gold.items or stated.items) and _letters(gold.text):
-        equations = [Value(f"{v.name} = {v.text}" if v.name and "=" not in v.text else v.text) for v in (gold, stated)]
-        return same_value(*equations) or "=" not in stated.text + gold.text and same_value(gold, stated)
+        ours, theirs = [
+            Value(f"{v.name} = {v.text}" if v.name and "=" not in v.text else v.text) for v in (gold, stated)
+        ]
+        return same_value(ours, theirs) or "=" not in stated.text + gold.text and same_value(gold, stated)
     return same_value(gold, stated, question.is_angle)
 
 

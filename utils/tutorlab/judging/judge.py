@@ -13,7 +13,7 @@ from tutorlab.judging.verdicts import read_verdict
 from tutorlab.models import dry_run
 from tutorlab.models.chat import CHOICE_TOKENS, Reply, Request, system, user
 from tutorlab.models.model import Model, load_model
-from tutorlab.models.spec import ModelSpec
+from tutorlab.models.spec import ModelSpec, read_spec
 
 RULES_ALONE, DEFAULT = "none", "default"
 THRESHOLDS = DATA / "judges" / "thresholds.json"
@@ -92,7 +92,7 @@ def _score(reply: Reply) -> float | None:
 
 def load_judge(spec: str | ModelSpec = DEFAULT, load: Callable[[ModelSpec], Model] = load_model) -> Judge:
     """Return the judge `none`, `default`, or the one that a model's SPEC names."""
-    spec = ModelSpec(spec=spec or DEFAULT) if isinstance(spec, str) else spec
+    spec = read_spec(spec or DEFAULT)
     if spec.spec.casefold() in (RULES_ALONE, DEFAULT):
         return Judge(spec.spec.casefold())
     name = f"{spec.backend}:{spec.target}"

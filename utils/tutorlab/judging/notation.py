@@ -86,7 +86,8 @@ REWRITES = [
         ),
         (r"(?<![\\a-z])(pi|lambda)\b", r"\\\1 "),
         (r"[ \t]+", " "),
-        (r"(?<=[\d\w)] )(?:OR|AND)(?= )", lambda match: match[0].lower()),
+        (" OR ", " or "),
+        (" AND ", " and "),
     ]
 ]
 MATRIX = re.compile(

@@ -37,7 +37,8 @@ COUNTING = re.compile(
 SCALED = re.compile(rf"(?<![\d.])(\d{{1,15}}(?:\.\d{{1,15}})?) ?({'|'.join([*SCALES, *SHORT_SCALES])})(?![a-z])", re.I)
 HAN_NUMBER = "[零〇一二两三四五六七八九十百千万亿]{1,30}(?:点[零一二三四五六七八九]{1,20})?"
 HAN = re.compile(
-    rf"(?:(?<=[是为于有得:=])|(?<=\bis)|^) ?(?P<minus>负)?(?:(?P<mixed>{HAN_NUMBER})又)?(?:(?P<bottom>{HAN_NUMBER})分之)?"
+    r"(?:(?<=[是为于有得:=])|(?<=\bis)|^) ?(?P<minus>负)?"
+    rf"(?:(?P<mixed>{HAN_NUMBER})又)?(?:(?P<bottom>{HAN_NUMBER})分之)?"
     rf"(?P<top>{HAN_NUMBER})(?<![是为有得]一(?=[\u4e00-\u9fff]))(?=[\u4e00-\u9fff]{{0,3}}(?:[。！.!,;]|$))",
     re.M,
 )

@@ -100,8 +100,8 @@ def _values(span: str) -> Iterator[tuple[int, int, Value]]:
 
 def _runs_on(earlier: str, sentence: str) -> bool:
     """Return whether the line goes on from the last, as after "The inverse is:" or in a chain of equalities."""
-    is_joined = RUNS_ON.search(earlier[-20:]) or re.match(r"=|(?:and|or)\b", sentence)
-    is_joined = is_joined or re.match(r"Th(?:is|at) is the\b", sentence) and not earlier.endswith((".", "!", "?"))
+    points_back = re.match(r"Th(?:is|at) is the\b", sentence) and not earlier.endswith((".", "!", "?"))
+    is_joined = RUNS_ON.search(earlier[-20:]) or re.match(r"=|(?:and|or)\b", sentence) or points_back
     return bool(is_joined) and not is_question(sentence) and len(earlier) < MAX_JOINED
 
 

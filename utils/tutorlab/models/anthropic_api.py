@@ -5,7 +5,7 @@ from typing import Any
 import anthropic
 
 from tutorlab.models.chat import Reply, Request, Status, split_reasoning
-from tutorlab.models.hosted import HostedBackend, choices_schema
+from tutorlab.models.hosted import ONLY_A_TOOL_CALL, HostedBackend, choices_schema
 from tutorlab.models.spec import ModelSpec
 
 STATUSES: dict[str, Status] = {
@@ -27,8 +27,10 @@ class AnthropicBackend(HostedBackend):
     def settings(self, request: Request, rejected: set[str]) -> dict[str, Any]:
         # 1 is the API's default, and the only temperature that its newest models take.
         settings: dict[str, Any] = {} if request.temperature == 1 else {"temperature": request.temperature}
+        output: dict[str, Any] = {"effort": self.spec.reasoning_effort} if self.spec.reasoning_effort else {}
         if request.choices:
-            settings["output_config"] = {"format": {"type": "json_schema", "schema": choices_schema(request)}}
+            output["format"] = {"type": "json_schema", "schema": choices_schema(request, len(request.choices))}
+        settings |= {"output_config": output} if output else {}
         return {name: value for name, value in settings.items() if name not in rejected}
 
     def ignored(self, request: Request, sent: dict[str, Any]) -> list[str]:
@@ -45,6 +47,8 @@ class AnthropicBackend(HostedBackend):
         )
         text, reasoning = split_reasoning("".join(b.text for b in response.content if b.type == "text"))
         reasoning += "".join(block.thinking for block in response.content if block.type == "thinking")
+        if not text and response.stop_reason in ("tool_use", "pause_turn"):
+            return ONLY_A_TOOL_CALL
         usage = response.usage
         cached = (usage.cache_read_input_tokens or 0) + (usage.cache_creation_input_tokens or 0)
         status = STATUSES.get(response.stop_reason, "ok")

@@ -52,7 +52,7 @@ def through_cache(
     items: Sequence[Item],
     compute: Callable[[list[Item], Callable[[int, Any], None]], None],
     key: Callable[[Item], object] = lambda item: item,
-    keep: Callable[[Any], bool] = lambda value: True,
+    keep: Callable[[Item, Any], bool] = lambda item, value: True,
 ) -> list[Any]:
     """A JSON value for each item. `compute` gets the distinct items not stored yet, and delivers their values.
 
@@ -68,8 +68,9 @@ def through_cache(
         found: dict[str, Any] = {}
         missing: dict[str, Item] = {}
         for item_key, item in dict(zip(keys, items, strict=True)).items():
-            if row := database.execute("SELECT value FROM results WHERE key = ?", (item_key,)).fetchone():
-                found[item_key] = json.loads(row[0])
+            row = database.execute("SELECT value FROM results WHERE key = ?", (item_key,)).fetchone()
+            if row and keep(item, value := json.loads(row[0])):
+                found[item_key] = value
             else:
                 missing[item_key] = item
         if missing:
@@ -78,9 +79,9 @@ def through_cache(
 
                 def deliver(position: int, value: Any) -> None:
                     found[order[position]] = value
-                    if keep(value):
+                    if keep(missing[order[position]], value):
                         stored = (order[position], json.dumps(value))
-                        database.execute("INSERT OR IGNORE INTO results VALUES (?, ?)", stored)
+                        database.execute("INSERT OR REPLACE INTO results VALUES (?, ?)", stored)
                     CALLS[name] += 1
                     bar.update()
 

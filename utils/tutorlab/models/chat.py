@@ -3,12 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, Protocol
+from typing import Literal, Protocol
 
-from pydantic import BeforeValidator
 from typing_extensions import TypedDict
-
-from tutorlab.io.readers import parse_json_cell
 
 CHOICE_TOKENS = 4000
 """The cap for a request with choices. The reply is short, but a reasoning model spends its budget before it."""
@@ -22,18 +19,12 @@ REASONING_TAG = re.compile(
 """Qwen's and DeepSeek's, Gemini's, Mistral's, Gemma's, and gpt-oss's channels with or without their control tokens."""
 
 Status = Literal["ok", "truncated", "refused", "error"]
-Role = Annotated[
-    Literal["system", "user", "assistant"],
-    BeforeValidator(lambda role: role.strip().lower() if isinstance(role, str) else role),
-]
+Role = Literal["system", "user", "assistant"]
 
 
 class Message(TypedDict):
     role: Role
     content: str
-
-
-Conversation = Annotated[list[Message], BeforeValidator(parse_json_cell)]
 
 
 def system(content: str) -> Message:
@@ -98,7 +89,7 @@ class Backend(Protocol):
 
 def split_reasoning(text: str) -> tuple[str, str]:
     """Return (reply, reasoning). Either tag may be absent: templates open it, and token caps leave it open."""
-    reply, thoughts, start, is_thinking = [], [], 0, None
+    reply, thoughts, start, is_thinking = list[str](), list[str](), 0, None
     for tag in REASONING_TAG.finditer(text):
         opens = tag["opens"] is not None
         (thoughts if is_thinking or is_thinking is None and not opens else reply).append(text[start : tag.start()])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from jinja2 import TemplateError
-from transformers import AutoConfig, AutoTokenizer, GenerationConfig
+from transformers import AutoConfig, AutoTokenizer, GenerationConfig, PreTrainedTokenizerFast
 
 from tutorlab.errors import UserError
 from tutorlab.models.chat import Message, Reply, split_reasoning, system, user
@@ -26,10 +26,16 @@ class ChatFormat:
         try:
             self.config = AutoConfig.from_pretrained(weights.source, **weights.location).get_text_config()
             self.tokenizer = AutoTokenizer.from_pretrained(weights.source, **weights.location)
-        except (OSError, ValueError) as error:
+            if not hasattr(self.tokenizer, "chat_template") or "MistralCommon" in type(self.tokenizer).__name__:
+                # With mistral-common installed, as it is beside vLLM, that library's tokenizer comes first.
+                self.tokenizer = PreTrainedTokenizerFast.from_pretrained(weights.source, **weights.location)
+        except (ImportError, OSError, ValueError) as error:
             raise UserError(f"Cannot load {weights.source}: {str(error).splitlines()[0]}") from None
         if not self.tokenizer.chat_template:
-            raise UserError(f"{weights.source} has no chat template. Choose an instruction-tuned model.")
+            raise UserError(
+                f"{weights.source} has no Jinja chat template. Choose an instruction-tuned model that has one, "
+                "or serve this one and reach it through openai:NAME."
+            )
         self._template = TODAY.sub(lambda m: repr(TEMPLATE_DATE.strftime(m[2])), self.tokenizer.get_chat_template())
         try:
             generation = GenerationConfig.from_pretrained(weights.source, **weights.location)

@@ -4,7 +4,6 @@ The providers' SDKs do the waiting and retrying. Threads rather than asyncio, so
 """
 
 import os
-import re
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,33 +14,30 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tutorlab.errors import UserError
-from tutorlab.models.chat import Deliver, Reply, Request
+from tutorlab.models import http_faults
+from tutorlab.models.chat import CHOICE_TOKENS, Deliver, Reply, Request, user
 from tutorlab.models.spec import PROVIDER_URLS, ModelSpec, public_endpoint
 
 MAX_RETRIES = 8
-OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
-NO_ACCESS = re.compile(r"model_not_found|API key not valid|API_KEY_INVALID")
-UNSUPPORTED = re.compile(
-    r"unsupported|not support|unknown|unrecogni[sz]ed|unexpected|not permitted|not allowed|deprecated"
-    r"|only the default|unavailable",
-    re.IGNORECASE,
-)
+FAILURES_IN_A_ROW = 4
+MORE_ROOM = 4
+"""A request with choices is sent again with this many times the cap, if reasoning left no room for the choice."""
+NO_ANSWER = "No answer from"
+ONLY_A_TOOL_CALL = Reply(status="error", error="The reply is only a tool call.")
+PROBE = [user("Reply with the word OK.")]
 
 
 def _object(**properties: object) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def choices_schema(request: Request) -> dict[str, Any]:
-    choice = {"type": "string", "enum": list(request.choices)}
+def choices_schema(request: Request, most_listed: int) -> dict[str, Any]:
+    """A longer list of choices is left out of the schema. The prompt has it, and the reply is checked against it."""
+    choice: dict[str, Any] = {"type": "string"}
+    choice |= {"enum": list(request.choices)} if len(request.choices) <= most_listed else {}
     if request.step_tokens:
         return _object(steps={"type": "array", "items": _object(step={"type": "string"}, concept=choice)})
     return _object(choices={"type": "array", "items": choice})
-
-
-def _never_retry_without_credit(response: Any) -> None:
-    if response.status_code == 429 and OUT_OF_CREDIT.search(response.read().decode(errors="replace")):
-        response.headers["x-should-retry"] = "false"
 
 
 class HostedBackend(ABC):
@@ -56,6 +52,7 @@ class HostedBackend(ABC):
             "backend": spec.backend,
             "endpoint": public_endpoint(base_url),
             "model": spec.target,
+            **spec.reasoning,
         }
         self.rejected: set[str] = set()
         """Settings that this endpoint has refused, and that are no longer sent."""
@@ -78,25 +75,24 @@ class HostedBackend(ABC):
         key = os.environ.get(self.key_variable, "").strip()
         if not key and self.is_provider:
             raise UserError(f"{self.spec.spec} needs a key: set {self.key_variable}.")
-        http = self.sdk.DefaultHttpxClient(event_hooks={"response": [_never_retry_without_credit]})
+        http = self.sdk.DefaultHttpxClient(event_hooks={"response": [http_faults.tell_the_sdk]})
         client = self.connect(api_key=key or "none", base_url=self.base_url, max_retries=MAX_RETRIES, http_client=http)
-        stop = threading.Event()
-        unreachable: list[Exception] = []
+        stop, checking, failures = threading.Event(), threading.Lock(), list[Reply]()
 
         def ask(request: Request) -> Reply | None:
-            if stop.is_set():
-                return None
+            with checking:
+                if stop.is_set():
+                    return None
             try:
-                reply = self._ask(client, request)
-            except self.sdk.APIConnectionError as error:
-                unreachable.append(error)
-                if len(unreachable) >= max(self.spec.concurrency, 4):
-                    stop.set()
-                return Reply(status="error", error=f"No answer from {self.identity['endpoint']}: {error}")
+                reply = self._with_room(client, request)
+                with checking:
+                    failures[:] = [*failures, reply] if reply.error else []
+                    if len(failures) >= FAILURES_IN_A_ROW and not stop.is_set():
+                        self._check_the_endpoint(client, request, failures)
+                        failures.clear()
             except UserError:
                 stop.set()
                 raise
-            unreachable.clear()
             return reply
 
         fatal = None
@@ -108,35 +104,51 @@ class HostedBackend(ABC):
                     try:
                         reply = future.result()
                     except UserError as error:
-                        fatal = error
+                        fatal = fatal or error
                         continue
                     if reply:
                         deliver(futures[future], reply)
             finally:
-                gave_up = stop.is_set()
                 stop.set()
-        if gave_up:
-            cause = fatal or f"No answer from {self.identity['endpoint']} after {MAX_RETRIES} retries."
-            raise UserError(f"{self.spec.spec}: {cause} Finished replies are kept in the cache.")
+        if fatal:
+            raise UserError(f"{self.spec.spec}: {fatal} Finished replies are kept in the cache.")
+
+    def _check_the_endpoint(self, client: Any, request: Request, failures: list[Reply]) -> None:
+        """Tell a run of bad rows from a fault of the whole run, by sending the same settings with a trivial prompt."""
+        is_silent = all(str(reply.error).startswith(NO_ANSWER) for reply in failures)
+        if is_silent or self._ask(client.with_options(max_retries=1), replace(request, messages=PROBE)).error:
+            raise UserError(f"Every request fails. {failures[-1].error}")
+
+    def _with_room(self, client: Any, request: Request) -> Reply:
+        cap = max(request.max_tokens, CHOICE_TOKENS if request.choices else 0) + self.spec.reasoning_tokens
+        reply = self._ask(client, replace(request, max_tokens=cap))
+        if request.choices and reply.status == "truncated" and not reply.text:
+            return self._ask(client, replace(request, max_tokens=MORE_ROOM * cap))
+        return reply
 
     def _ask(self, client: Any, request: Request) -> Reply:
+        rejected = self.rejected
         while True:
-            settings = self.settings(request, self.rejected)
+            settings = self.settings(request, rejected)
             try:
                 reply = self.send(client, request, settings)
             except self.sdk.APIStatusError as error:
                 # The body, since the SDK's own message leaves out the error's code.
-                details = " ".join(str(error.body or error.message).split())
-                said = self._without_key(f"HTTP {error.status_code}: {details}")
-                if error.status_code in (401, 402, 403, 404) or OUT_OF_CREDIT.search(said) or NO_ACCESS.search(said):
+                status, details = error.status_code, " ".join(str(error.body or error.message).split())
+                said = self._without_key(f"HTTP {status}: {details}")
+                if http_faults.is_filtered(status, details):
+                    return Reply(status="refused")
+                if http_faults.ends_the_run(status, details):
                     raise UserError(said) from None
-                refused = [name for name in settings if re.search(rf"\b{name}\b", said)]
-                if error.status_code in (400, 422) and refused and UNSUPPORTED.search(said):
-                    self.rejected = self.rejected | {min(refused, key=said.find)}
+                if name := http_faults.refused_setting(status, details, settings):
+                    rejected = rejected | {name}
                     continue
                 return Reply(status="error", error=said)
+            except self.sdk.APIConnectionError as error:
+                return Reply(status="error", error=f"{NO_ANSWER} {self.identity['endpoint']}: {error}")
             except (AttributeError, LookupError, TypeError, ValueError) as error:
                 return Reply(status="error", error=f"The server's answer is not a reply ({error!r}).")
+            self.rejected = self.rejected | rejected  # only now, since an error may merely quote the request
             return replace(reply, ignored=self.ignored(request, settings))
 
     def _without_key(self, text: str) -> str:

@@ -1,14 +1,22 @@
 """A back end behind the cache, and the choice of back end from a SPEC."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from tutorlab.errors import UserError
+from tutorlab.io.files import digest
+from tutorlab.io.progress import warn
 from tutorlab.models import dry_run
 from tutorlab.models.cache import FAILURES, through_cache
 from tutorlab.models.chat import Backend, Reply, Request
-from tutorlab.models.spec import ModelSpec
+from tutorlab.models.spec import ModelSpec, read_spec
+
+LONG_PROMPT = 1000
+WORD = re.compile(r"[\u4e00-\u9fff]{1,2}|[^\s\u4e00-\u9fff]+")
 
 
 class Model:
@@ -24,7 +32,11 @@ class Model:
         return self.name, self.backend.identity
 
     def generate(self, requests: Sequence[Request]) -> list[Reply]:
-        """Return a reply for each request, in order. Errors are returned as replies and never stored."""
+        """Return a reply for each request, in order. Errors are returned as replies and never stored.
+
+        Equal requests at a temperature above 0 are sampled apart.
+        """
+        requests = _sampled_apart(requests)
         if dry_run.is_active():
             return dry_run.stand_in_replies(self.name, requests)
 
@@ -37,10 +49,47 @@ class Model:
             requests,
             compute,
             key=_cache_key,
-            keep=lambda value: value["status"] != "error",
+            keep=_is_worth_keeping,
         )
         FAILURES[self.name] += sum(value["status"] == "error" for value in values)
-        return [Reply(**value) for value in values]
+        replies = [Reply(**value) for value in values]
+        _warn_of_lost_text(self.name, requests, replies)
+        return replies
+
+
+def _sampled_apart(requests: Sequence[Request]) -> list[Request]:
+    """Give each repeat of a sampled request a seed of its own. The first keeps its seed, and so its cached reply."""
+    seen, apart = Counter[str](), []
+    for request in requests:
+        if request.temperature:
+            repeat = seen[key := digest(_cache_key(request))]
+            seen[key] += 1
+            request = replace(request, seed=int(digest([request.seed, repeat])[:7], 16)) if repeat else request
+        apart.append(request)
+    return apart
+
+
+def _is_worth_keeping(request: Request, value: dict[str, Any]) -> bool:
+    """A verdict or decomposition that ended before its first word is tried again, as an error is."""
+    return value["status"] != "error" and not (request.choices and value["status"] == "truncated" and not value["text"])
+
+
+def _warn_of_lost_text(name: str, requests: Sequence[Request], replies: Sequence[Reply]) -> None:
+    empty = sum(reply.status == "truncated" and not reply.text for reply in replies)
+    if empty > max(1, len(replies) / 2):
+        warn(
+            f"{empty:,} of {name}'s {len(replies):,} replies are empty: its reasoning used up the token cap. "
+            "Raise the cap, or give it reasoning_tokens or a lower reasoning_effort (docs/models.md)."
+        )
+    # A text has at least as many tokens as words.
+    words = (sum(len(WORD.findall(m["content"])) for m in request.messages) for request in requests)
+    if cut := sum(
+        n > LONG_PROMPT and 0 < (r.prompt_tokens or 0) < 0.9 * n for n, r in zip(words, replies, strict=True)
+    ):
+        warn(
+            f"{name} counted fewer tokens than there are words in {cut:,} prompts. Its server seems to drop the "
+            "oldest messages. Raise its context length (docs/models.md), and use a new TUTORLAB_CACHE."
+        )
 
 
 def _cache_key(request: Request) -> list[object]:
@@ -98,7 +147,7 @@ def load_model(spec: str | ModelSpec) -> Model:
 
     Its weights are loaded only if a request is not in the cache.
     """
-    model = LazyModel(ModelSpec(spec=spec or "hf:") if isinstance(spec, str) else spec)
+    model = LazyModel(read_spec(spec or "hf:"))
     if not dry_run.is_active():
         _ = model.backend
     return model

@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from tutorlab.errors import UserError
 from tutorlab.io.files import digest_files
+from tutorlab.io.readers import describe
 
 PROVIDER_URLS = {
     "openai": "https://api.openai.com/v1",
@@ -43,11 +45,24 @@ class ModelSpec(BaseModel):
     batch_size: int = Field(default=96, ge=1)
     engine: dict[str, Any] = {}
     """Arguments of vLLM's `LLM` class, such as `tensor_parallel_size`."""
+    reasoning_effort: str | None = None
+    """For a hosted model, in its provider's words, such as `low`."""
+    reasoning_tokens: int = Field(default=0, ge=0)
+    """Added to every cap of a hosted model, whose reasoning is taken out of the same budget as its reply."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_text(cls, value: object) -> object:
-        return {"spec": value} if isinstance(value, str) else value
+        """A hosted model's SPEC may end in settings, as in `openai:NAME?reasoning_effort=low&concurrency=32`."""
+        value = {"spec": value} if isinstance(value, str) else value
+        if isinstance(value, dict) and str(value.get("spec")).partition(":")[0] in PROVIDER_URLS:
+            spec, _, settings = value["spec"].partition("?")
+            return value | dict(parse_qsl(settings, keep_blank_values=True)) | {"spec": spec}
+        return value
+
+    @property
+    def reasoning(self) -> dict[str, object]:
+        return self.model_dump(include={"reasoning_effort", "reasoning_tokens"}, exclude_defaults=True)
 
     @property
     def backend(self) -> str:
@@ -75,6 +90,13 @@ class ModelSpec(BaseModel):
         """Return what can change the model's replies, without loading it. A folder counts by its contents."""
         folder = Path(self.target).expanduser()
         if self.endpoint:
-            return self.name, self.spec, public_endpoint(self.endpoint)
+            return self.name, self.spec, public_endpoint(self.endpoint), *self.reasoning.items()
         source = digest_model_folder(folder) if folder.is_dir() else self.target
         return self.name, self.backend, source, self.precision, self.engine
+
+
+def read_spec(spec: str | ModelSpec) -> ModelSpec:
+    try:
+        return ModelSpec.model_validate(spec)
+    except ValidationError as error:
+        raise UserError(f"The model {spec!r}: {describe(error)}.") from None

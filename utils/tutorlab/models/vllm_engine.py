@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import math
+import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -19,6 +20,10 @@ from tutorlab.models.weights import LORA_CONFIG, find_weights, resident
 INSTEAD = "Use hf:ID on this machine, or openai:NAME with OPENAI_BASE_URL for a vLLM server elsewhere."
 LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 MAX_LOGPROBS = 20
+MAX_CONTEXT = 32_768
+"""Enough for ChildEval's longest chats. vLLM does not start unless a whole context fits in its cache."""
+GPU_SHARE, CPU_SHARE = 0.8, 0.3
+"""Of the memory. The rest is for the encoders that judge and guard, which load later."""
 CHARACTERS_A_TOKEN = 4
 PLACEMENT = {"tensor_parallel_size", "pipeline_parallel_size", "gpu_memory_utilization", "enforce_eager"}
 """Engine arguments that say where a model runs, not what it is."""
@@ -48,6 +53,8 @@ class VllmBackend:
         return ChatFormat(self.weights)
 
     def _load(self) -> Any:
+        # A process that is forked after torch has started its threads or CUDA may hang.
+        os.environ.setdefault("VLLM_WORKER_MULTIPROC_METHOD", "spawn")
         from vllm import LLM
         from vllm.platforms import current_platform
 
@@ -57,6 +64,8 @@ class VllmBackend:
             "dtype": {"fp32": "float32", "bf16": "bfloat16", "auto": "auto"}[self.precision],
             "enable_prefix_caching": True,
             "generation_config": "vllm",  # not the checkpoint's own penalties and cut-offs
+            "max_model_len": min(self.format.context, MAX_CONTEXT),
+            "gpu_memory_utilization": GPU_SHARE if current_platform.device_type != "cpu" else CPU_SHARE,
             **self.weights.location,
         }
         if self.weights.lora:

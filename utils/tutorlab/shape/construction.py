@@ -8,9 +8,10 @@ import pandas as pd
 
 from tutorlab.io.files import digest
 from tutorlab.io.paths import prompt
+from tutorlab.io.progress import warn
 from tutorlab.judging.answers import is_checkable, read_answer
 from tutorlab.judging.text import sentences
-from tutorlab.models import Model, ModelSpec, Request, dry_run, load_model
+from tutorlab.models import Model, ModelSpec, Reply, Request, dry_run, load_model
 from tutorlab.models.chat import CHOICE_TOKENS, system, user
 from tutorlab.models.encoders import embed
 from tutorlab.profiles import NEAREST, Construction
@@ -52,7 +53,7 @@ def nearest_concepts(graph: ConceptGraph, steps: pd.DataFrame, encoder: str, cou
 
 
 @dry_run.role("annotator")
-def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Sequence[list[str]]) -> list[str | None]:
+def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Sequence[list[str]]) -> list[Reply]:
     requests = []
     for step, names in zip(steps.itertuples(), options, strict=True):
         listed = "\n".join(graph.in_order(names))
@@ -61,7 +62,7 @@ def _chosen(model: Model, graph: ConceptGraph, steps: pd.DataFrame, options: Seq
             user(f"{step.problem}\n\nStep: {step.step}"),
         ]
         requests.append(Request(messages, CHOICE_TOKENS, choices=graph.in_order(names)))
-    return [next(iter(read_concepts(graph, reply.text)), None) for reply in model.generate(requests)]
+    return model.generate(requests)
 
 
 def annotate(problems: pd.DataFrame, graph: ConceptGraph, settings: Construction, solver: ModelSpec) -> pd.DataFrame:
@@ -69,10 +70,14 @@ def annotate(problems: pd.DataFrame, graph: ConceptGraph, settings: Construction
     steps = write_solutions(load_model(solver), problems, settings.max_tokens)
     written = steps[steps["step"] != ""]
     ranked = nearest_concepts(graph, written, settings.encoder, settings.shortlist or len(graph.concepts))
-    opinions = {
-        name: [names[0] for names in ranked] if spec == NEAREST else _chosen(load_model(spec), graph, written, ranked)
-        for name, spec in zip(("first", "second"), settings.annotators_with(solver), strict=True)
-    }
+    opinions: dict[str, list[str | None]] = {}
+    for name, spec in zip(("first", "second"), settings.annotators_with(solver), strict=True):
+        is_model = spec != NEAREST
+        replies = _chosen(load_model(spec), graph, written, ranked) if is_model else [Reply(r[0]) for r in ranked]
+        opinions[name] = [next(iter(read_concepts(graph, reply.text)), None) for reply in replies]
+        if failed := {place: reply.error for place, reply in zip(written.index, replies, strict=True) if reply.error}:
+            steps.loc[list(failed), "status"] = "error"
+            warn(f"{len(failed):,} of {len(replies):,} calls to {spec.name} failed: {next(iter(failed.values()))}")
     annotated = steps.join(pd.DataFrame(opinions, written.index, dtype=object))
     return annotated.astype(object).where(annotated.notna(), None)
 

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.paths import course_files
-from tutorlab.io.readers import Names, name_key, read_rows
+from tutorlab.io.readers import Answer, Names, name_key, read_rows
 from tutorlab.judging.keys import with_decimal_points
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
@@ -23,7 +23,7 @@ class ProblemRow(BaseModel):
 
     id: str | None = Field(None, validation_alias=AliasChoices("id", "problem_id"))
     problem: str = Field(min_length=1, validation_alias=AliasChoices("problem", "question"))
-    answer: str = Field(min_length=1)
+    answer: Answer = Field(min_length=1)
     concepts: Names = Field([], validation_alias=AliasChoices("concepts", "concept", "step"))
     family: str | None = None
     book: object = None

@@ -26,7 +26,8 @@ VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "
 NO_CONCEPT = "None of these"
 MAX_NAMED = 12
 CONFIRMS = re.compile(
-    r"^\W*(?:yes|correct|right|exactly)\b|(?<!whether )(?<!if )(?<!that )\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
+    r"^\W*(?:yes|correct|right|exactly)\b|(?<!whether )(?<!if )(?<!that )"
+    r"\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
     r"|that(?:'s| is)) (?:\w+ly |indeed )?(?:right|correct)\b",
     re.I,
 )
