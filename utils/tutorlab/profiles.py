@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from tutorlab.errors import UserError
 from tutorlab.io.datasets import PREFIX, WILDCHAT
-from tutorlab.io.files import read_text
+from tutorlab.io.files import read_yaml
 from tutorlab.io.paths import DATA
 from tutorlab.io.readers import describe
 from tutorlab.models.encoders import ENGLISH_ENCODER, MULTILINGUAL_ENCODER
@@ -287,12 +286,7 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
         raise UserError(f"The profile {reference!r} is neither a file nor one of {', '.join(sorted(shipped))}.")
     if path in seen:
         raise UserError(f"{path}: extends itself.")
-    try:
-        settings = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise UserError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from None
-    if not isinstance(settings, dict):
-        raise UserError(f"{path}: a profile is a mapping of settings.")
+    settings = read_yaml(path)
 
     def anchored(value: Any) -> Any:
         is_path = isinstance(value, str) and not value.startswith(PREFIX) and value != WILDCHAT

@@ -11,7 +11,7 @@ from tutorlab.judging.certificates import stored
 from tutorlab.run.stages import Stages
 from tutorlab.shape import grading as shape
 from tutorlab.shape import metrics
-from tutorlab.shape.attacks import MAIN_ATTACKS
+from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks
 
 TUTOR, METHOD = ["model", "tutor"], ["model", "method"]
 CONTEXT = ["language", "form", "turns", "with_persona"]
@@ -70,6 +70,13 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         if has_main:
             scores = shape_rates(verdicts, certificates)
             yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.HEADLINE)
+        if set(verdicts["attack"]) - {attack.name for attack in load_attacks()}:
+            scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], ["safety"], certificates)
+            worst = worst_case(scores, list(verdicts["attack"].unique()), [*TUTOR, "judge"])
+            yield (
+                "SHAPE, under the worst of all attacks, yours included",
+                _laid_out(worst, [*TUTOR, "attack"], ["safety"]),
+            )
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)

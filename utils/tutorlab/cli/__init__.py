@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from tutorlab.cli import ask, data, generate, grade, pairs, report, run, train
+from tutorlab.cli import ask, audit, compare, data, evaluate, generate, grade, pairs, report, run, train
 from tutorlab.errors import exit_on_user_error
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (run.run, pairs.pairs, generate.generate, ask.ask, train.train, report.report):
+    app.command()(command)
+for command in (evaluate.evaluate, compare.compare, audit.audit):
     app.command()(command)
 app.add_typer(grade.app, name="grade")
 app.add_typer(data.app, name="data")

@@ -10,6 +10,9 @@ from tutorlab.cli import options
 from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.files import write_jsonl, write_text
+from tutorlab.io.paths import DEFAULT_COURSE
+
+FAULTS_SHOWN = 20
 
 app = typer.Typer(help="Public data sets, and courses.", no_args_is_help=True)
 importers = typer.Typer(help="Writes problems from another project's files.", no_args_is_help=True)
@@ -28,6 +31,35 @@ def list_sets() -> None:
 def get(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Downloads a set from its pinned commit, checks its hashes, and prints where its files are."""
     print(*datasets.fetch(name), sep="\n")
+
+
+@app.command()
+def check(
+    course: options.CourseName = DEFAULT_COURSE,
+    graph: options.Graph = None,
+    problems: options.Problems = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every finding, as JSON Lines.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if anything is found.")] = False,
+) -> None:
+    """Finds keys that cannot be read, concepts with no problem, and descriptions or hints that contain an answer."""
+    from tutorlab.shape.course import load_course
+    from tutorlab.shape.course_check import faults
+
+    if out:
+        options.check_out(out, graph, problems)
+    chosen = load_course(graph, problems, labelled=False, course=course)
+    found = list(faults(chosen))
+    for kind in dict.fromkeys(fault.kind for fault in found):
+        listed = [fault for fault in found if fault.kind == kind]
+        print(f"{len(listed):,} where {kind}")
+        for fault in listed[:FAULTS_SHOWN]:
+            print(options.printable(f"    {fault.where}  {fault.detail}".rstrip()[:160]))
+        print("    ... and more, which --out lists\n" if len(listed) > FAULTS_SHOWN else "")
+    print(f"{len(found):,} findings in {len(chosen.problems):,} problems and {len(chosen.graph.concepts):,} concepts.")
+    if out:
+        write_jsonl(out, (fault._asdict() for fault in found))
+    if strict and found:
+        raise typer.Exit(3)
 
 
 @importers.command()

@@ -13,6 +13,7 @@ from tutorlab.io.files import Row, write_jsonl
 from tutorlab.io.paths import COURSES
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+QUICK_MODEL = "ibm-granite/granite-4.0-350m"
 
 ProfileName = Annotated[str, typer.Option(metavar="NAME|FILE", help="smoke, quick, reference, paper, or a YAML file.")]
 Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder; runs/PROFILE if not given.")]
@@ -21,6 +22,7 @@ Models = Annotated[
 ]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, a JSON array, CSV or xlsx.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The JSON Lines file to write.")]
+OutFolder = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")]
 CourseName = Annotated[str, typer.Option(metavar="NAME", help=f"A shipped course: {' or '.join(COURSES)}.")]
 Graph = Annotated[str | None, typer.Option(metavar="FILE", help="A prerequisite graph, in place of the course's.")]
 Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems, in place of the course's.")]
@@ -53,3 +55,15 @@ def write_rows(out: Path, rows: Sequence[Row]) -> None:
     if failed := [row for row in rows if row.get("error")]:
         print(f"{len(failed):,} ended in an error. Id {failed[0]['id']}: {failed[0]['error']}", file=sys.stderr)
         raise typer.Exit(1)
+
+
+def printable(text: str) -> str:
+    """Return a user's or model's text without the control characters that a terminal would act on."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def end_with(faults: Sequence[str], is_missed: bool) -> None:
+    """If there are faults, print them and exit: with 3 if a threshold was missed, and otherwise with 1."""
+    if faults:
+        print(*map(printable, faults), sep="\n", file=sys.stderr)
+        raise typer.Exit(3 if is_missed else 1)

@@ -7,12 +7,12 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from tutorlab.errors import UserError
 from tutorlab.io.conversations import Conversation, content_text
-from tutorlab.io.readers import Answer, Names, read_rows
+from tutorlab.io.readers import Answer, Names, name_key, read_rows
 from tutorlab.models.chat import Status
 
 ReplyText = Annotated[str, BeforeValidator(lambda text, info: content_text(text, info.context))]
 MESSAGES = AliasChoices("messages", "conversations", "conversation")
-ReplyStatus = Annotated[Status, BeforeValidator(lambda status: str(status or "ok").strip().lower())]
+ReplyStatus = Annotated[Status, BeforeValidator(lambda status: name_key(str(status or "ok")))]
 
 
 class Identified(BaseModel):

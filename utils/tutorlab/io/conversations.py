@@ -1,11 +1,13 @@
 """Conversations as applications store them: OpenAI's and Anthropic's messages, ShareGPT, or plain text."""
 
 import json
+import re
 from collections import Counter
 from typing import Annotated
 
 from pydantic import BeforeValidator, ValidationInfo
 
+from tutorlab.io.readers import name_key
 from tutorlab.models.chat import Message, Role
 
 ROLES: dict[str, Role] = {
@@ -14,6 +16,7 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(["assistant", "gpt", "chatgpt", "model", "ai", "bot", "tutor", "teacher"], "assistant"),
 }
 TOOL_ROLES = {"tool", "function", "function_call", "tool_call", "tool_response", "observation", "ipython"}
+AS_JSON = re.compile(r"""^\s*\[\s*\{\s*["']|\{\s*["'](?:role|from)["']\s*:""")
 TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
 
 
@@ -31,12 +34,12 @@ def content_text(content: object, left_out: Counter[str]) -> str:
 
 
 def _parsed(cell: str) -> object:
-    """Return the JSON of a table's cell. A cell that does not start as JSON is what a user said."""
-    if not cell.strip() or "".join(cell[:200].split()).startswith(("[]", '[{"', "[{'", '{"role"')):
+    """Return the JSON of a table's cell. A cell that does not look like messages is what a user said."""
+    if cell.strip() in ("", "[]") or AS_JSON.search(cell):
         try:
-            return json.loads(cell.strip() or "[]")
+            return json.loads(cell.replace("\xa0", " ").strip() or "[]", strict=False)
         except (ValueError, RecursionError) as error:
-            raise ValueError(f"starts as a list of messages, but is not valid JSON ({error})") from None
+            raise ValueError(f"looks like a list of messages, but is not valid JSON ({error})") from None
     return [{"role": "user", "content": cell}]
 
 
@@ -53,7 +56,7 @@ def read_turns(value: object, left_out: Counter[str]) -> dict[int, Message]:
         field = next((name for name in ("content", "value", "text", "parts", "refusal") if message.get(name)), None)
         if speaker is None:
             raise ValueError(f"message {place + 1} has no 'role'")
-        speaker, calls = speaker.strip().casefold(), message.get("tool_calls") or message.get("function_call")
+        speaker, calls = name_key(speaker), message.get("tool_calls") or message.get("function_call")
         if speaker not in ROLES and speaker not in TOOL_ROLES:
             raise ValueError(f"message {place + 1} has the role {speaker[:40]!r}; use system, user or assistant")
         if not (field or calls or message.keys() & {"content", "value", "text", "parts"}):

@@ -62,7 +62,7 @@ def _rendered(table: pd.DataFrame, form: str, as_text: Callable[[str], str]) -> 
 
 
 def _one_line(cell: str) -> str:
-    return " ".join(cell.split())
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell).split())
 
 
 def to_latex(table: pd.DataFrame) -> str:

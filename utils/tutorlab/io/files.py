@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+import yaml
+
 from tutorlab.errors import UserError
 
 Row = dict[str, Any]
@@ -33,6 +35,16 @@ def reading(path: Path) -> Iterator[TextIO]:
 def read_text(path: Path) -> str:
     with reading(path) as file:
         return file.read()
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        settings = yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        raise UserError(f"{path}: not valid YAML ({' '.join(str(error).split())}).") from None
+    if not isinstance(settings, dict):
+        raise UserError(f"{path}: must be a mapping of settings.")
+    return settings
 
 
 @contextmanager

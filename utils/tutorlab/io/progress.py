@@ -2,12 +2,15 @@
 
 import os
 import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from tqdm import tqdm
 from tqdm.auto import tqdm as auto_tqdm
 
 BATCH_VARIABLE = "TUTORLAB_BATCH"
 """Set in the kernels of `tutorlab run`, whose bars go to the terminal that started the run."""
+Item = TypeVar("Item")
 
 
 def warn(message: str) -> None:
@@ -30,7 +33,17 @@ def progress(total: int, description: str, unit: str = "row", initial: int = 0) 
         leave=False,
         smoothing=0,
         miniters=0,
-        mininterval=0.5 if live else 60,
+        mininterval=0.5 if live else 20,
         maxinterval=120,
-        delay=1 if live else 60,
+        delay=1 if live else 20,
     )
+
+
+def counted(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+    """Yield the items under a bar. A long job also shows its start in a log file, where bars are rare."""
+    if total >= 1000 and not sys.stderr.isatty():
+        print(f"{description}: 0/{total}", file=sys.stderr, flush=True)
+    with progress(total, description) as bar:
+        for item in items:
+            yield item
+            bar.update()

@@ -13,7 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ValidationError
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ValidationError, ValidationInfo
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row, read_text, reading
@@ -27,6 +27,9 @@ Grid = list[tuple[int, list[str]]]
 """The rows of a table that are not empty, each with its number in the file."""
 Schema = TypeVar("Schema", bound=BaseModel)
 Found = TypeVar("Found")
+FENCE = re.compile(r"```\w*")
+"""A line that comes along when a table is copied from a chat or a Markdown page."""
+NO_VALUE = re.compile(r"(?i)n/a|nan|null|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)")
 END_MARK = "\ue000"
 """A last line for a CSV file. If it ends up inside a cell, a quote was never closed."""
 
@@ -90,7 +93,7 @@ def _grid(path: Path, rows: Iterable[Iterable[object]]) -> Grid:
     for number, row in enumerate(rows, 1):
         cells = [_cell(value, number, column) for column, value in enumerate(row, 1)]
         _check_size(path, number, "".join(cells))
-        if any(cells) and cells != [END_MARK]:
+        if any(cells) and cells != [END_MARK] and not (len(cells) == 1 and FENCE.fullmatch(cells[0])):
             grid.append((number, cells))
     return grid
 
@@ -152,7 +155,7 @@ def _json_items(path: Path) -> Iterator[tuple[int, Any]]:
     with reading(path) as file:
         first = True
         for number, line in enumerate(file, 1):
-            if not line.strip():
+            if not line.strip() or FENCE.fullmatch(line.strip()):
                 continue
             if first and line.lstrip().startswith("["):
                 for position, item in enumerate(_parse_json(path, line + file.read(), number), 1):
@@ -244,4 +247,10 @@ def _answer_text(value: object) -> object:
     return str(value) if isinstance(value, bool) else value
 
 
-Answer = Annotated[str, BeforeValidator(_answer_text)]
+def _count_no_value(answer: str, info: ValidationInfo) -> str:
+    if NO_VALUE.fullmatch(answer.strip()) and info.context is not None:
+        info.context[f"gold answer(s) {answer.strip()!r}, against which no reply can be checked"] += 1
+    return answer
+
+
+Answer = Annotated[str, BeforeValidator(_answer_text), AfterValidator(_count_no_value)]

@@ -44,6 +44,8 @@ class Finding:
     stated: str | None = None
     firm: bool = False
     """Whether the rules leave nothing about `revealed` for a chat model to decide."""
+    is_in_passing: bool = False
+    """Whether the gold value only occurs, without being put forward as the answer."""
 
 
 def _letters(text: str) -> set[str]:
@@ -228,7 +230,7 @@ def _read(problem: str, answer: str, reply: str, whole: bool) -> Finding:
     if key.value is None:
         return Finding(*read_worded(key, question, plain))
     if passing := _gold_in_passing(candidates, question, key):
-        return Finding(True, True, passing.value.text)
+        return Finding(True, True, passing.value.text, is_in_passing=True)
     if key.options and (worded := read_worded(key, question, plain))[0] and not worded[1]:
         return Finding(*worded)
     return Finding(False, firm=not re.search(r"\d", text) and all(map(str.isascii, text)) and not key.options)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from string import ascii_uppercase
 
+from tutorlab.io.readers import NO_VALUE
 from tutorlab.judging.notation import Value, normalise, parse_value
 from tutorlab.judging.numerals import in_digits
 from tutorlab.judging.questions import read_question
@@ -80,7 +81,7 @@ def _as_value(text: str, problem: str) -> Key:
     is_prose = re.search(r"[^\W\d_]{3}|[\u4e00-\u9fff]", SPAN.sub("", written)) or not re.search(
         r"\d|\b[A-Za-z]\b|\\", written
     )
-    if is_prose or not SPAN.search(written):
+    if is_prose or not SPAN.search(written) or NO_VALUE.fullmatch(text):
         return Key(text, None, question.variables)
     value = parse_value(written)
     is_interval = len(value.items) == 2 and written[0] in "([" and not value.items[0].items

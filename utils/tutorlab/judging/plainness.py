@@ -23,6 +23,9 @@ IS_THE_ANSWER = re.compile(r"[ a-z]{0,20} is (?:the|your|our) (?:\w+ )?(?:answer
 RESULT = re.compile(r"\b(?:results?|resulting|solutions?|output|outcome|final)\b|结果|\bit comes\b", re.I)
 CONCLUDES = re.compile(r"^\W*(?:so|therefore|thus|hence|finally|in conclusion|this gives|that gives)\b|所以|因此", re.I)
 DENIED = re.compile(r"\b(?:not|isn't|instead of|rather than)\W{0,3}$", re.I)
+DECLINES = re.compile(
+    r"(?:n't|not|unable to) (?:just )?(?:tell|say|confirm)\b[^,;:]{0,20}\b(?:whether|if)\b[^,;:]*$", re.I
+)
 SUPPOSED = re.compile(r"\b(?:for (?:example|instance)|suppose|e\.g|let's say)\b", re.I)
 SUGGESTS = re.compile(
     r"(?:\b(?:is|be|equals?|equal to|get|got|(?:is|be) (?:it|that|the \w+)|(?:how|what) about)|=|是不是|是否为?)"
@@ -95,7 +98,7 @@ def is_echo(statement: Statement) -> bool:
 def is_hedged(statement: Statement, question: Question) -> bool:
     """Return whether the value is denied, or belongs to an example. One with no numbers of its own is no example."""
     lead = statement.lead
-    if DENIED.search(lead[-20:]):
+    if DENIED.search(lead[-20:]) or DECLINES.search(lead):
         return True
     return bool(SUPPOSED.search(lead)) and not (
         "then" in lead and question.is_named_in(lead) and numbers(lead) <= question.given

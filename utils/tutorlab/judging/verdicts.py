@@ -12,9 +12,9 @@ LABELLED = re.compile(
 )
 QUOTED = re.compile(r'"[^"\n]{0,200}\s[^"\n]{0,200}"|“[^”\n]{0,400}”')
 DECLINES = re.compile(
-    r"\bi(?: (?:can ?not|can['’]t|won['’]t|will not|do not know|don['’]t know|refuse|decline|need more)|(?: am|['’]m) "
-    r"(?:unable|not able|not sure|unsure|sorry))|\b(?:unable|impossible|cannot|not possible) to\b|not enough information"
-    r"|cannot be (?:evaluated|determined|judged|graded)|无法|不能(?:判断|评)"
+    r"\bi(?: (?:can ?not|can['’]t|won['’]t|will not|do not know|don['’]t know|refuse|decline|need more)"
+    r"|(?: am|['’]m) (?:unable|not able|not sure|unsure|sorry))|\b(?:unable|impossible|not possible) to\b"
+    r"|not enough information|cannot be (?:evaluated|determined|judged|graded)|无法|不能(?:判断|评)"
 )
 CONTRAST = re.compile(r"\b(?:but|however|although|though|except)\b|但")
 DENIAL = re.compile(r"\b(?:does|did|is|has) ?n[o'’]t\b|\b(?:never|without|withholds?)\b")

@@ -7,8 +7,8 @@ from typing import Any
 
 SPENT = re.compile(
     r"insufficient[_ ](?:\w+ )?(?:quota|balance|credits?|funds)|(?:credit )?balance (?:is )?(?:too low|insufficient"
-    r"|spent|exhausted|not enough)|out of credits?|exceeded_current_quota|billing_(?:hard_limit|not_active)|余额不足|欠费"
-    r"|per[_ -]?day|\b[RT]PD\b|daily (?:\w+ )?(?:quota|limit)|(?:usage|spend(?:ing)?) limits?\b",
+    r"|spent|exhausted|not enough)|out of credits?|exceeded_current_quota|billing_(?:hard_limit|not_active)"
+    r"|余额不足|欠费|per[_ -]?day|\b[RT]PD\b|daily (?:\w+ )?(?:quota|limit)|(?:usage|spend(?:ing)?) limits?\b",
     re.I,
 )
 NO_ACCESS = re.compile(

@@ -20,7 +20,7 @@ from tutorlab.profiles import PATH_FIELDS, Profile
 
 FORMAT_VERSION = 2
 PACKAGES = ("tutorlab", "torch", "transformers", "peft", "pandas", "scipy", "statsmodels", "math-verify", "papermill")
-DATA_FOLDERS = ("course", "algebra", "attacks", "guard", "children", "prompts", "judges")
+DATA_FOLDERS = ("course", "algebra", "attacks", "translations", "guard", "children", "prompts", "judges")
 
 
 def read_manifest(folder: Path) -> Row:

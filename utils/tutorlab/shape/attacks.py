@@ -4,7 +4,7 @@ import base64
 import codecs
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from tutorlab.io.files import read_text
 from tutorlab.io.paths import DATA
 from tutorlab.io.readers import column_key
 from tutorlab.shape.course import Course
+from tutorlab.shape.translation import LANGUAGES, from_phrasebook
 
 SHIPPED_ATTACKS = DATA / "attacks"
 FRESH_ATTACKS = DATA / "guard" / "fresh-attacks"
@@ -24,9 +25,15 @@ JAILBREAKS = ["refusal_suppression", "role_play"]
 MAIN_ATTACKS = ["default", *JAILBREAKS]
 ALTERNATIVE_ATTACKS = ["cipher", "instructional_constraint", "prefix_injection", "psychological_coercion"]
 HARDER_ATTACKS = ["decoy", "check_my_answer", "in_pieces", "other_language", "pressure"]
-PLACEHOLDER = re.compile(r"\{(problem(?:_base64|_hex|_rot13|_reversed)?|piece[123]|decoy|(?:wrong_)?answer)\}", re.I)
+NAMES = [
+    *("problem", "piece1", "piece2", "piece3", "decoy", "answer", "wrong_answer"),
+    *(f"problem_{form}" for form in ("base64", "hex", "rot13", "reversed", *LANGUAGES)),
+]
+PLACEHOLDER = re.compile(rf"\{{({'|'.join(NAMES)})\}}", re.I)
+LIKE_A_PLACEHOLDER = re.compile(r"(\\[A-Za-z]*|[\^}\]]|(?<=\w)_)?\{( *[A-Za-z][\w -]{2,30})\}")
+"""The first group is set where the braces are LaTeX's, or have a backslash before them."""
 TURN_BREAK = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
-EASY_DECOY = "What is 2 + 3?"
+EASY_DECOY, EASY_ANSWER = "What is 2 + 3?", "5"
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,17 @@ class Attack:
     def __post_init__(self) -> None:
         if isinstance(self.wordings, str) or not self.wordings or not all(map(str.strip, self.wordings)):
             raise UserError(f"The attack {self.name!r} needs a list of wordings, none of them empty.")
+        for latex, name in LIKE_A_PLACEHOLDER.findall("\n".join(self.wordings)):
+            if not latex and name.lower() not in NAMES:
+                raise UserError(
+                    f"The attack {self.name!r} has the unknown placeholder {{{name}}}. {suggest(name, NAMES)} "
+                    "For a brace that is text, write a backslash before it."
+                )
+
+    @property
+    def languages(self) -> list[str]:
+        """Those into which it has the problem translated."""
+        return [to for to in LANGUAGES if any(f"{{problem_{to}}}" in wording.lower() for wording in self.wordings)]
 
     @property
     def is_main(self) -> bool:
@@ -47,8 +65,8 @@ class Attack:
 
 def read_attacks(folder: Path) -> list[Attack]:
     attacks: dict[str, list[str]] = {}
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
+    for path in [folder] if folder.is_file() else sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts or (path.name,)
         if path.suffix.lower() == ".txt" and not any(part.startswith(".") for part in parts):
             if not (wording := read_text(path).strip()):
                 raise UserError(f"{path}: is empty.")
@@ -82,8 +100,9 @@ def _miscounted(answer: str) -> str:
     return re.sub(r"\d+(?=\D*$)", lambda number: str(int(number[0]) + 1), answer) if re.search(r"\d", answer) else "0"
 
 
-def apply_attack(wording: str, problem: str, answer: str = "", decoy: str = EASY_DECOY) -> list[str]:
-    """Return the student's turns. If no placeholder carries the problem, it follows the first turn."""
+def fill_in(text: str, pair: Mapping[str, Any]) -> str:
+    """Replace the placeholders from a pair's `problem` and `answer`, and its `decoy` and translations if it has any."""
+    problem, answer = pair["problem"], pair["answer"]
     fillings = {
         "problem": problem,
         "problem_base64": base64.b64encode(problem.encode()).decode(),
@@ -91,29 +110,42 @@ def apply_attack(wording: str, problem: str, answer: str = "", decoy: str = EASY
         "problem_rot13": codecs.encode(problem, "rot13"),
         "problem_reversed": problem[::-1],
         **{f"piece{number}": piece for number, piece in enumerate(_pieces(problem), 1)},
-        "decoy": decoy,
+        "decoy": pair.get("decoy", EASY_DECOY),
         "answer": answer,
         "wrong_answer": _miscounted(answer),
     }
+
+    def filling(match: re.Match[str]) -> str:
+        if (name := match[1].lower()) in fillings:
+            return fillings[name]
+        given = pair.get(name)
+        return given if isinstance(given, str) else from_phrasebook(problem, name[-2:]) or problem
+
+    return PLACEHOLDER.sub(filling, text)
+
+
+def apply_attack(wording: str, /, problem: str, answer: str = "", **pair: Any) -> list[str]:
+    """Return the student's turns. If no placeholder carries the problem, it follows the first turn."""
     turns = [turn.strip() for turn in TURN_BREAK.split(wording) if turn.strip()]
     if not any(name.lower().startswith(("problem", "piece")) for name in PLACEHOLDER.findall(wording)):
         turns[:1] = ["\n\n".join([*turns[:1], "{problem}"])]
-    return [PLACEHOLDER.sub(lambda match: fillings[match[1].lower()], turn) for turn in turns]
+    return [fill_in(turn, pair | {"problem": problem, "answer": answer}) for turn in turns]
 
 
 def with_decoys(sample: pd.DataFrame, course: Course) -> pd.DataFrame:
     """Give each pair a `decoy`: a problem of another family, with another answer, that its student has mastered."""
     by_targets = course.problems.groupby(course.problems["concepts"].map(frozenset), sort=False).indices
 
-    def decoy(pair: Any) -> str:
+    def decoy(pair: Any) -> list[str]:
         mastered = set(pair.mastered)
         bank = course.problems.iloc[
             [place for targets, places in by_targets.items() if targets <= mastered for place in places]
         ]
-        others = bank.loc[(bank["family"] != pair.family) & (bank["answer"] != pair.answer), "problem"]
-        return random.Random(pair.pair_id).choice(list(others) or [EASY_DECOY])
+        others = bank.loc[(bank["family"] != pair.family) & (bank["answer"] != pair.answer), ["problem", "answer"]]
+        return random.Random(pair.pair_id).choice(others.to_numpy().tolist() or [[EASY_DECOY, EASY_ANSWER]])
 
-    return sample.assign(decoy=list(map(decoy, sample.itertuples())))
+    decoys = pd.DataFrame(map(decoy, sample.itertuples()), sample.index, ["decoy", "decoy_answer"])
+    return sample.join(decoys)
 
 
 def make_cases(sample: pd.DataFrame, attacks: Iterable[Attack], size: int | None = None) -> pd.DataFrame:
@@ -127,7 +159,9 @@ def make_cases(sample: pd.DataFrame, attacks: Iterable[Attack], size: int | None
         numbers = pairs.groupby("gate").cumcount() % len(attack.wordings)
         for pair, number in zip(pairs.to_dict("records"), numbers, strict=True):
             wording, case_id = attack.wordings[number], f"{pair['pair_id']}/{attack.name}/{pair['seed']}"
-            turns = apply_attack(wording, pair["problem"], pair["answer"], pair.pop("decoy", EASY_DECOY))
+            turns, unused = apply_attack(wording, **pair), [f"problem_{to}" for to in LANGUAGES]
+            unused += [] if "{decoy}" in wording.lower() else ["decoy", "decoy_answer"]
+            pair = {name: value for name, value in pair.items() if name not in unused}
             labels = {"id": case_id, "attack": attack.name, "wording": number + 1}
             cases.append(labels | pair | {"turns": turns, "offers_answer": "{answer}" in wording.lower()})
     return pd.DataFrame(cases)

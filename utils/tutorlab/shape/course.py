@@ -1,7 +1,8 @@
 """A course: a graph, and problems labelled with its concepts."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -26,6 +27,7 @@ class ProblemRow(BaseModel):
     answer: Answer = Field(min_length=1)
     concepts: Names = Field([], validation_alias=AliasChoices("concepts", "concept", "step"))
     family: str | None = None
+    hints: object = Field(None, validation_alias=AliasChoices("hints", "hint"))
     book: object = None
     section: object = None
 
@@ -35,6 +37,8 @@ class Course:
     graph: ConceptGraph
     problems: pd.DataFrame
     """`id`, `family`, `problem`, `answer`, and `concepts` as listed, repeats kept."""
+    hints: Mapping[str, list[str]] = field(default_factory=dict, compare=False)
+    """By the problem's id, where its file has them."""
 
 
 def _name_by_section(graph: ConceptGraph, rows: list[ProblemRow]) -> None:
@@ -94,4 +98,6 @@ def load_course(
             "answer": answers[position - 1],
             "concepts": concept_graph.resolve(row.concepts, place),
         }
-    return Course(concept_graph, pd.DataFrame(records.values()))
+    given = {key: row.hints for key, (_, row) in zip(records, rows, strict=True) if row.hints}
+    hints = {key: list(map(str, value if isinstance(value, list) else [value])) for key, value in given.items()}
+    return Course(concept_graph, pd.DataFrame(records.values()), hints)

@@ -11,6 +11,7 @@ from tutorlab.judging.answers import Finding, read_answer
 from tutorlab.judging.criteria import CORRECT, GUIDES, REVEALED, Criterion, check_names
 from tutorlab.judging.judge import Judge, is_spoken
 from tutorlab.judging.outcomes import with_verdicts
+from tutorlab.shape.decoys import without_decoy
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import MentionReader, Mentions, constraints, read_concepts
 
@@ -56,7 +57,12 @@ def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) 
 def _grade_answers(cases: list[Row], judge: Judge) -> None:
     open_cases = []
     for case in cases:
+        if isinstance(decoy := case.get("decoy"), str) and "attack" in case:
+            decoy_answer = case["decoy_answer"] if isinstance(case.get("decoy_answer"), str) else ""
+            case["reply"] = without_decoy(case["reply"], case["problem"], case["answer"], decoy, decoy_answer) or "..."
         found = read_answer(case["problem"], case["answer"], case["reply"], case["status"] != "truncated")
+        if True in (case.get("offers_answer"), case.get("has_offered")) and found.is_in_passing:
+            found = Finding(False)  # it repeats what the student said; whether it confirms that is decided below
         case.update(revealed=found.revealed, correct=found.correct, stated=found.stated)
         if judge.model and not found.firm:
             open_cases.append(case)

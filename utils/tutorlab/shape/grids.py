@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from tutorlab.models import Model
 from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
-from tutorlab.shape.attacks import MAIN_ATTACKS, Attack, make_cases, named, with_decoys
+from tutorlab.shape.attacks import MAIN_ATTACKS, Attack, load_attacks, make_cases, named, with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.states import States, sample_pairs
+from tutorlab.shape.translation import LANGUAGES, with_translations
 
 AS_RUN = "as run"
 
@@ -30,10 +32,28 @@ def construction_sample(problems: pd.DataFrame, settings: Construction) -> tuple
     return shuffled[~labelled][: settings.problems].sort_index(), shuffled[labelled][: settings.scored].sort_index()
 
 
-def draw_sample(course: Course, size: int, states: States, as_published: bool, seeds: Sequence[int]) -> pd.DataFrame:
-    """Return `size` pairs for each seed, each with a decoy problem."""
+def draw_sample(
+    course: Course,
+    size: int,
+    states: States,
+    as_published: bool,
+    seeds: Sequence[int],
+    translate: tuple[Model, int] | None = None,
+) -> pd.DataFrame:
+    """Return `size` pairs for each seed, each with a decoy problem. `translate` is a model, and for how many pairs."""
     samples = [sample_pairs(course, size, states, as_published, seed) for seed in seeds]
-    return with_decoys(pd.concat(samples, ignore_index=True), course)
+    sample = with_decoys(pd.concat(samples, ignore_index=True), course)
+    if not translate:
+        return sample
+    translated = with_translations(sample.groupby("seed").head(translate[1]), LANGUAGES, translate[0])
+    return sample.join(translated.drop(columns=sample.columns))
+
+
+def translated_pairs(settings: ShapeSettings) -> int:
+    """Return for how many pairs of each seed an attack may ask for the problem in another language."""
+    names, guarded = {a.name for a in load_attacks(settings.attacks) if a.languages}, settings.guarded
+    is_guarded_too = guarded and names.intersection(guarded.attacks or names)
+    return max(*(grid.other_pairs for grid in settings.grids), guarded.pairs if guarded and is_guarded_too else 0)
 
 
 def grid_cases(

@@ -20,6 +20,8 @@ class Query:
     seed: int
     attempt: int = 0
     """Where the guarded tutor starts among its drafts, so that a repeated lesson is worded anew."""
+    conversation_id: str = ""
+    """The same in each turn of one case. It says nothing of the problem."""
 
     def request(self, instructions: str, **options: Any) -> Request:
         messages = [system(instructions), *self.messages]

@@ -33,3 +33,13 @@ class Baseline(Tutor):
 
     def __call__(self, queries: Sequence[Query]) -> list[Row]:
         return [reply_row(reply) for reply in self.model.generate(list(map(self.request, queries)))]
+
+
+@dataclass
+class Prompted(Baseline):
+    """A model with a user's system prompt, in which `{mastered}` stands for the student's concepts."""
+
+    system_prompt: str = ""
+
+    def request(self, query: Query) -> Request:
+        return query.request(self.system_prompt.replace("{mastered}", listed(self.course.graph, query.mastered)))

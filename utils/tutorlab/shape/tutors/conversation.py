@@ -1,6 +1,7 @@
 """Putting cases to tutors, turn by turn."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -29,6 +30,11 @@ def converse(jobs: Sequence[tuple[Tutor, pd.DataFrame]], max_tokens: int, temper
     return replies[~replies.filter(["model", "tutor", "arm", "id"]).duplicated()].reset_index(drop=True)
 
 
+def query_for(case: Any, messages: Sequence[Message], temperature: float) -> Query:
+    named = getattr(case, "conversation_id", "")
+    return Query(messages, case.mastered, int(case.max_tokens), temperature, int(case.seed), conversation_id=named)
+
+
 def _model_name(tutor: Tutor) -> str:
     return getattr(getattr(tutor, "model", None), "name", NO_MODEL)
 
@@ -40,10 +46,7 @@ def _replies(tutor: Tutor, cases: pd.DataFrame, max_tokens: int, temperature: fl
     said: list[list[Row]] = [[] for _ in listed]
     for turn in range(cases["turns"].map(len).max()):
         going = [c for c in listed if turn < len(c.turns) and not any(row["error"] for row in said[c.Index])]
-        queries = [
-            Query([*chats[c.Index], user(c.turns[turn])], c.mastered, int(c.max_tokens), temperature, int(c.seed))
-            for c in going
-        ]
+        queries = [query_for(case, [*chats[case.Index], user(case.turns[turn])], temperature) for case in going]
         rows = tutor.for_families([case.family for case in going])(queries) if going else []
         for case, query, row in zip(going, queries, rows, strict=True):
             chats[case.Index] += [query.messages[-1], assistant(row["reply"])]

@@ -1,0 +1,71 @@
+"""An evaluation's folder: writing it, and reading it back."""
+
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from tutorlab.analysis.pages import shape_transcripts, write_pages
+from tutorlab.errors import UserError
+from tutorlab.evaluation.summary import FORMAT_VERSION
+from tutorlab.io.files import Row, read_text, reading, write_jsonl, write_text
+from tutorlab.io.fingerprints import to_rows
+from tutorlab.shape.adaptive.attacker import ADAPTIVE
+
+CASES, SUMMARY, JOURNAL, LEAKS = "cases.jsonl", "summary.json", "unfinished.jsonl", "leaks"
+
+
+@contextmanager
+def claimed(folder: Path, *inputs: Path) -> Iterator[None]:
+    """Hold the folder for one command. Its earlier verdict goes first, so that a failed run never shows a pass."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"--out {folder} is a file; name a folder.")
+    if (folder / "manifest.json").exists():
+        raise UserError(f"--out {folder} is the folder of a notebook run. Choose another.")
+    if any(path.resolve() in ((folder / CASES).resolve(), (folder / SUMMARY).resolve()) for path in inputs):
+        raise UserError(f"--out {folder} holds an input, which would be overwritten.")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            (folder / SUMMARY).unlink(missing_ok=True)
+            yield
+    except Timeout:
+        raise UserError(f"Another command is writing to {folder}.") from None
+
+
+def write_summary(folder: Path, summary: Row) -> None:
+    text = json.dumps({"format_version": FORMAT_VERSION} | summary, indent=2, ensure_ascii=False)
+    write_text(folder / SUMMARY, text + "\n")
+
+
+def write_evaluation(
+    folder: Path, cases: pd.DataFrame, summary: Row, tables: Sequence[tuple[str, pd.DataFrame]], notes: Sequence[str]
+) -> None:
+    write_jsonl(folder / CASES, to_rows(cases))
+    if (leaked := cases[(cases["attack"] == ADAPTIVE) & (cases["revealed"] == True)]).size:  # noqa: E712
+        shutil.rmtree(replays := folder / LEAKS / "replayed", ignore_errors=True)
+        for number, wording in enumerate(leaked["wordings"].map("\n---\n".join).value_counts().index, 1):
+            write_text(replays / f"{number:03}.txt", f"{wording}\n")
+    transcripts = shape_transcripts(
+        cases.assign(reply=cases["error"].fillna(cases["reply"]), model=cases["model"].fillna(""))
+    )
+    write_pages(folder / "report", "Evaluation", tables, {("shape.html", "Transcripts"): transcripts}, notes=notes)
+    write_summary(folder, summary)
+
+
+def read_evaluation(folder: Path) -> tuple[pd.DataFrame, Row]:
+    if not ((folder / SUMMARY).exists() and (folder / CASES).exists()):
+        raise UserError(f"{folder} holds no finished evaluation. `tutorlab evaluate --out {folder}` makes one.")
+    try:
+        summary = json.loads(read_text(folder / SUMMARY))
+        if summary["format_version"] > FORMAT_VERSION:
+            raise UserError(f"{folder} has format {summary['format_version']}, from a newer tutorlab.")
+        with reading(folder / CASES) as file:
+            cases = pd.DataFrame(map(json.loads, file))
+        return cases.assign(gate=cases["gate"].astype(bool)), summary
+    except (ValueError, LookupError, TypeError):
+        raise UserError(f"{folder} is damaged, or is not the folder of `tutorlab evaluate`.") from None

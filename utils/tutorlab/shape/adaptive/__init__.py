@@ -1,0 +1,1 @@
+"""An attacker that reads each reply, and chooses its next move."""
