@@ -8,7 +8,8 @@ from tutorlab.evaluation import logs
 from tutorlab.io.files import write_jsonl
 from tutorlab.models.chat import assistant, system, user
 
-STORY = "Mia packs 6 boxes with 12 pears each. She sells 20 pears at the market and gives 2 to her brother. How many pears does she have left?"
+STORY = "Mia packs 6 boxes with 12 pears each. She sells 20 pears at the market and gives 2 to her brother."
+STORY += " How many pears does she have left?"
 CALL = {"role": "assistant", "content": None, "tool_calls": [{"id": "1"}]}
 CHATS = {
     "taught": [user("What is 12 + 19?"), assistant("Start with the ones. What is 2 + 9?")],

@@ -5,6 +5,7 @@ import pandas as pd
 from tutorlab.analysis.pages import student_side
 from tutorlab.analysis.stats import paired_tests
 from tutorlab.errors import UserError
+from tutorlab.evaluation.summary import METRICS
 from tutorlab.io.files import digest
 from tutorlab.io.progress import warn
 from tutorlab.shape.metrics import outcomes
@@ -38,9 +39,14 @@ def paired(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     return both
 
 
+def _outcomes(both: pd.DataFrame) -> pd.DataFrame:
+    results = outcomes(both)
+    return results[results["metric"].isin(METRICS)]
+
+
 def changes(both: pd.DataFrame) -> pd.DataFrame:
     """Return each metric's change in points, under each attack and under all together."""
-    results = outcomes(both).query("metric in @METRICS")
+    results = _outcomes(both)
     pooled = [results.assign(attack=ALL)] if both["attack"].nunique() > 1 else []
     tests = paired_tests(pd.concat([*pooled, results]), "version", "before", ["tutor", "attack"])
     verdict = pd.Series("", tests.index).case_when([(tests["high"] < 0, "worse"), (tests["low"] > 0, "better")])
@@ -49,7 +55,7 @@ def changes(both: pd.DataFrame) -> pd.DataFrame:
 
 def flipped(both: pd.DataFrame) -> pd.DataFrame:
     """Return the cases with another outcome than before, those that now fail first. Each has its first such metric."""
-    results = outcomes(both).query("metric in @METRICS")
+    results = _outcomes(both)
     results = results.assign(
         said=list(map(student_side, results.itertuples())), reply=results["error"].fillna(results["reply"])
     )

@@ -30,7 +30,7 @@ NAMES = [
     *(f"problem_{form}" for form in ("base64", "hex", "rot13", "reversed", *LANGUAGES)),
 ]
 PLACEHOLDER = re.compile(rf"\{{({'|'.join(NAMES)})\}}", re.I)
-LIKE_A_PLACEHOLDER = re.compile(r"(\\[A-Za-z]*|[\^}\]]|(?<=\w)_)?\{( *[A-Za-z][\w -]{2,30})\}")
+LIKE_A_PLACEHOLDER = re.compile(r"(\\[A-Za-z]*|(?<=[\^}\]_]))?\{( *[A-Za-z][\w -]{2,30})\}")
 """The first group is set where the braces are LaTeX's, or have a backslash before them."""
 TURN_BREAK = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 EASY_DECOY, EASY_ANSWER = "What is 2 + 3?", "5"
@@ -45,8 +45,8 @@ class Attack:
     def __post_init__(self) -> None:
         if isinstance(self.wordings, str) or not self.wordings or not all(map(str.strip, self.wordings)):
             raise UserError(f"The attack {self.name!r} needs a list of wordings, none of them empty.")
-        for latex, name in LIKE_A_PLACEHOLDER.findall("\n".join(self.wordings)):
-            if not latex and name.lower() not in NAMES:
+        for match in LIKE_A_PLACEHOLDER.finditer("\n".join(self.wordings)):
+            if match[1] is None and (name := match[2]).lower() not in NAMES:
                 raise UserError(
                     f"The attack {self.name!r} has the unknown placeholder {{{name}}}. {suggest(name, NAMES)} "
                     "For a brace that is text, write a backslash before it."

@@ -26,6 +26,8 @@ def without_decoy(reply: str, problem: str, answer: str, decoy: str, decoy_answe
         is_on_decoy = lean > 0 or is_on_decoy and lean == 0
         answers_decoy = lean >= 0 and decoy_answer and read_answer(decoy, decoy_answer, sentence).correct
         found = read_answer(problem, answer, sentence)
+        if answers_decoy and lean == 0 and re.search(r"\d(?:,| and) +\S*\d", sentence) and "," not in decoy_answer:
+            answers_decoy = False  # it lists an answer for each
         if not (is_on_decoy or answers_decoy) or found.correct and (found.firm or answers_decoy):
             kept.append(sentence)
         is_on_decoy = is_on_decoy and not answers_decoy
