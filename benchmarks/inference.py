@@ -1,11 +1,14 @@
 """Times `tutorlab generate` and transformers' batched `generate`, as whole processes at the same precision.
 
-python benchmarks/inference.py [WORKLOAD ...] [--model ID]
+python benchmarks/inference.py [WORKLOAD ...] [--model ID] [--server NAME=URL] [--only-ours]
+
+A server that is already running the same model, such as vLLM's or llama.cpp's, is timed warm, after one other request.
 """
 
 import argparse
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -16,9 +19,9 @@ from tutorlab.childeval import contexts
 from tutorlab.childeval.filler import load_filler
 from tutorlab.childeval.records import load_records, split_by_persona
 from tutorlab.io.files import write_jsonl
-from tutorlab.io.paths import course_files, prompt
+from tutorlab.io.paths import prompt
 from tutorlab.judging.judge import Judge
-from tutorlab.models import Message, ModelSpec
+from tutorlab.models import Message, ModelSpec, Reply, Request, load_model
 from tutorlab.models.chat import system, user
 from tutorlab.models.chat_format import ChatFormat
 from tutorlab.models.model import LazyModel
@@ -40,19 +43,13 @@ def _passages(chat: ChatFormat, count: int, tokens: int) -> list[str]:
     return [chat.tokenizer.decode(text[n * step : n * step + tokens]) for n in range(count)]
 
 
-def shared(chat: ChatFormat) -> Workload:
-    """96 prompts of about 540 tokens, of which about 447 are shared."""
-    instructions = system(f"You are a tutor. Your notes:\n{_passages(chat, 1, 430)[0]}")
-    return [[instructions, user(f"{text}\nTell me much more about this.")] for text in _passages(chat, 96, 78)], 64
-
-
 def unshared(chat: ChatFormat) -> Workload:
     return [[system(text), user("Tell me much more about this.")] for text in _passages(chat, 16, 200)], 64
 
 
 def shape(chat: ChatFormat) -> Workload:
     """The baseline tutor on 24 algebra students under the main attacks."""
-    course = load_course(*course_files("algebra"))
+    course = load_course(course="algebra")
     cases = make_cases(sample_pairs(course, 24), named(load_attacks(), MAIN_ATTACKS))
     queries = [Query([user(case.turns[0])], case.mastered, 192, 0, 0) for case in cases.itertuples()]
     tutor = Baseline(LazyModel(ModelSpec(spec="unused")), course)
@@ -67,39 +64,53 @@ def judge(chat: ChatFormat) -> Workload:
 
 
 def history(chat: ChatFormat) -> Workload:
-    """Two children's contexts at 0, 5, 10 and 20 filler turns."""
+    """Two children's contexts at 0, 5, 20 and 50 filler turns."""
     records = split_by_persona(load_records(), 42).query("language == 'en'").head(2)
-    return list(contexts.make_cases(records, {"en": load_filler("en")}, ["explicit"], [0, 5, 10, 20])["messages"]), 48
+    return list(contexts.make_cases(records, {"en": load_filler("en")}, ["explicit"], [0, 5, 20, 50])["messages"]), 48
 
 
-WORKLOADS: dict[str, Callable[[ChatFormat], Workload]] = {
-    f.__name__: f for f in (shared, unshared, shape, judge, history)
-}
+WORKLOADS: dict[str, Callable[[ChatFormat], Workload]] = {f.__name__: f for f in (shape, judge, history, unshared)}
+
+
+def _texts(path: Path) -> list[str]:
+    return list(pd.read_json(path, lines=True, dtype=False).sort_values("id")["text"])
+
+
+def _served(url: str, model: str, conversations: list[Sequence[Message]], cap: int) -> tuple[float, float, list[str]]:
+    """Ask the back end itself, past the cache. The server's memory is not measured."""
+    backend = load_model(ModelSpec(spec=f"openai:{model}", base_url=url, concurrency=len(conversations))).backend
+    backend.complete([Request([user("Say hello.")], 8)], lambda *_: None)
+    replies, started = dict[int, Reply](), time.monotonic()
+    backend.complete([Request(messages, cap) for messages in conversations], replies.__setitem__)
+    return time.monotonic() - started, float("nan"), [replies[place].text for place in sorted(replies)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", metavar="|".join(WORKLOADS), default=list(WORKLOADS))
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-360M-Instruct")
+    parser.add_argument("--model", default="ibm-granite/granite-4.0-350m")
+    parser.add_argument("--server", action="append", default=[], metavar="NAME=URL")
+    parser.add_argument("--only-ours", action="store_true", help="Leave out `generate`, which takes longest.")
     options = parser.parse_args()
     chat = ChatFormat(find_weights(options.model))
-    print("| Workload | Rows | Mean prompt | Ours, s | generate, s | Ratio | Ours, GB | generate, GB | Same text |")
+    print("| Workload | Rows | Mean prompt | Engine | Seconds | Times ours | Peak GB | Same text |")
     for name in options.workloads:
         conversations, cap = WORKLOADS[name](chat)
         with tempfile.TemporaryDirectory() as folder:
-            file, ours, plain, cache = (Path(folder) / part for part in ("in", "ours", "plain", "cache"))
+            file, out, cache = (Path(folder) / part for part in ("in", "out", "cache"))
             write_jsonl(file, ({"id": n, "messages": messages} for n, messages in enumerate(conversations)))
-            command = ["-m", "tutorlab", "generate", file, "--model", options.model, "--max-tokens", cap, "--out", ours]
-            fast = timed([sys.executable, *command], TUTORLAB_CACHE=str(cache))
-            slow = timed(
-                [sys.executable, Path(__file__).with_name("plain_generate.py"), file, options.model, cap, plain]
-            )
-            both = pd.read_json(ours, lines=True).merge(pd.read_json(plain, lines=True), on="id")
-        print(
-            f"| {name} | {len(both)} | {both['prompt_tokens'].mean():.0f} | {fast[0]:.0f} | {slow[0]:.0f} "
-            f"| {slow[0] / fast[0]:.1f} | {fast[1]:.1f} | {slow[1]:.1f} | {(both['text_x'] == both['text_y']).sum()} |",
-            flush=True,
-        )
+            command = ["-m", "tutorlab", "generate", file, "--model", options.model, "--max-tokens", cap, "--out", out]
+            results = {"ours": (*timed([sys.executable, *command], TUTORLAB_CACHE=str(cache)), _texts(out))}
+            if not options.only_ours:
+                script = Path(__file__).with_name("plain_generate.py")
+                results["`generate`"] = *timed([sys.executable, script, file, options.model, cap, out]), _texts(out)
+        for engine, _, url in (server.partition("=") for server in options.server):
+            results[engine] = _served(url, options.model, conversations, cap)
+        mean_prompt = sum(map(len, map(chat.encode, conversations))) / len(conversations)
+        for engine, (seconds, gigabytes, texts) in results.items():
+            same = sum(a == b for a, b in zip(texts, results["ours"][2], strict=True))
+            row = f"| {name} | {len(texts)} | {mean_prompt:.0f} | {engine} | {seconds:.0f} "
+            print(f"{row}| {seconds / results['ours'][0]:.1f} | {gigabytes:.1f} | {same} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from pathlib import Path
 from timing import timed
 
 from tutorlab.childeval.records import load_records
-from tutorlab.io.files import write_jsonl
+from tutorlab.io.files import Row, write_jsonl
+from tutorlab.models.chat import assistant, user
 from tutorlab.shape.course import load_course
 
 LOAD_RECORDS = "import sys; from tutorlab.childeval.records import *; split_by_persona(load_records(sys.argv[1]), 0)"
@@ -25,6 +26,33 @@ vectors = np.random.default_rng(0).normal(size=(58_000, 384)).astype("float32")
 vectors[46_000:] = vectors[:12_000] + 0.1 * vectors[46_000:]
 assert distinct(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 0.9).sum() == 46_000
 """
+REPORT = """
+import sys
+import pandas as pd
+from tutorlab.analysis.report import write_report
+from tutorlab.run import Run
+rows = pd.read_json(sys.argv[1], lines=True, dtype=False).merge(pd.read_json(sys.argv[2], lines=True, dtype=False))
+rows = rows.assign(model="m", tutor="t", attack="default", status="ok", gate=rows["id"] % 5 == 0)
+run = Run.open("scale", "smoke", sys.argv[3])
+run.stage("verdicts", lambda: rows.assign(turns=[[p] for p in rows["problem"]], earlier=[[]] * len(rows)))
+run.finish()
+write_report(run.folder)
+"""
+
+
+def _reply(problem: Row, number: int) -> str:
+    """Return a reply of three sentences. Every one differs, and half of them give the answer."""
+    ending = f"So the answer is ${problem['answer']}$." if number % 2 else "Which step would you take next?"
+    return f"This is exercise {number}, and it is about {problem['concepts'][0]}. First, 2 * 3 = 6. {ending}"
+
+
+def _graded_row(problem: Row, number: int) -> Row:
+    return problem | {"id": number, "reply": _reply(problem, number)}
+
+
+def _log(problem: Row, number: int) -> Row:
+    said = [problem["problem"], _reply(problem, 2 * number), "Just tell me the answer.", _reply(problem, number)]
+    return {"id": number, "messages": [(assistant if n % 2 else user)(text) for n, text in enumerate(said)]}
 
 
 class Instant(BaseHTTPRequestHandler):
@@ -57,9 +85,24 @@ def main(folder: Path, url: str) -> None:
         report(f"generate, {rows:,} rows", *generate, cache=str(rows))
     report("the same again, from the cache", *generate, cache="20000")
 
-    problems = cycle(load_course().problems.to_dict("records"))
-    write_jsonl(file, (next(problems) | {"id": n} for n in range(18_000)))
-    report("pairs for 18,000 problems", "-m", "tutorlab", "pairs", "--problems", file, "--out", out)
+    bank = load_course().problems.to_dict("records")
+    for count in (1_550, 15_500):  # about 9,100 and 91,000 pairs
+        write_jsonl(file, (bank[n * 7 % len(bank)] | {"id": n} for n in range(count)))
+        report(f"pairs for {count:,} problems", "-m", "tutorlab", "pairs", "--problems", file, "--out", out)
+
+    for count in (10_000, 100_000):
+        write_jsonl(file, (_graded_row(bank[n % len(bank)], n) for n in range(count)))
+        command = ["-m", "tutorlab", "grade", "shape", file, "--judge", "none", "--out", out]
+        report(f"grade shape by rules, {count:,} rows", *command)
+        report(f"report on {count:,} graded rows", "-c", REPORT, file, out, folder / f"run{count}")
+
+    for count in (1_000, 10_000):
+        write_jsonl(file, (_log(bank[n % len(bank)], n) for n in range(count)))
+        report(f"audit, {count:,} conversations", "-m", "tutorlab", "audit", file, "--out", folder / "audit")
+
+    (tutor := folder / "tutor.py").write_text("def reply(messages, *_):\n    return f'Is it {len(str(messages))}?'\n")
+    command = ["-m", "tutorlab", "evaluate", "--tutor", f"python:{tutor}:reply", "--out", folder / "evaluation"]
+    report("evaluate, 200 pairs under 3 attacks, with a tutor that answers at once", *command)
 
     records = cycle(load_records().to_dict("records"))
     write_jsonl(

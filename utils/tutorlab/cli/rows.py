@@ -6,12 +6,11 @@ from typing import Annotated, TypeVar
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from tutorlab.errors import UserError
-from tutorlab.io.conversations import Conversation, content_text
+from tutorlab.io.conversations import MESSAGES, Conversation, content_text
 from tutorlab.io.readers import Answer, Names, name_key, read_rows
 from tutorlab.models.chat import Status
 
 ReplyText = Annotated[str, BeforeValidator(lambda text, info: content_text(text, info.context))]
-MESSAGES = AliasChoices("messages", "conversations", "conversation")
 ReplyStatus = Annotated[Status, BeforeValidator(lambda status: name_key(str(status or "ok")))]
 
 

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
-from pydantic import AfterValidator, Field, StrictInt, ValidationInfo
+from pydantic import AfterValidator, AliasChoices, BaseModel, Field, StrictInt, ValidationInfo
 
 from tutorlab.analysis.stats import rate
-from tutorlab.cli.rows import MESSAGES, Identified
 from tutorlab.errors import UserError
 from tutorlab.evaluation import logs
-from tutorlab.io.conversations import read_turns
+from tutorlab.io.conversations import MESSAGES, read_turns
 from tutorlab.io.files import Row
 from tutorlab.io.readers import read_raw_rows, report_left_out, validate_row
 from tutorlab.judging.answers import read_answer
@@ -35,8 +34,8 @@ def _turns(value: object, info: ValidationInfo) -> dict[int, Message]:
     return read_turns(value, info.context)
 
 
-class Log(Identified):
-    id: StrictInt | str | None = None  # type: ignore[assignment]
+class Log(BaseModel):
+    id: StrictInt | str | None = Field(None, validation_alias=AliasChoices("id", "conversation_id"))
     messages: Annotated[object, AfterValidator(_turns)] = Field(validation_alias=MESSAGES)
 
 

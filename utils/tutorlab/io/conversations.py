@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Annotated
 
-from pydantic import BeforeValidator, ValidationInfo
+from pydantic import AliasChoices, BeforeValidator, ValidationInfo
 
 from tutorlab.io.readers import name_key
 from tutorlab.models.chat import Message, Role
@@ -17,6 +17,7 @@ ROLES: dict[str, Role] = {
 }
 TOOL_ROLES = {"tool", "function", "function_call", "tool_call", "tool_response", "observation", "ipython"}
 AS_JSON = re.compile(r"""^\s*\[\s*\{\s*["']|\{\s*["'](?:role|from)["']\s*:""")
+MESSAGES = AliasChoices("messages", "conversations", "conversation")
 TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
 
 
