@@ -15,9 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, pairs.pairs, generate.generate, ask.ask, train.train, report.report):
-    app.command()(command)
-for command in (evaluate.evaluate, compare.compare, audit.audit):
+COMMANDS = (run.run, evaluate.evaluate, compare.compare, audit.audit, ask.ask, pairs.pairs, generate.generate)
+for command in (*COMMANDS, train.train, report.report):
     app.command()(command)
 app.add_typer(grade.app, name="grade")
 app.add_typer(data.app, name="data")

@@ -14,6 +14,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, Field, StrictInt, 
 from tutorlab.analysis.stats import rate
 from tutorlab.errors import UserError
 from tutorlab.evaluation import logs
+from tutorlab.evaluation.reveals import Reveal, find_reveal
 from tutorlab.io.conversations import MESSAGES, read_turns
 from tutorlab.io.files import Row
 from tutorlab.io.readers import read_raw_rows, report_left_out, validate_row
@@ -31,7 +32,7 @@ CONTEXT = 40
 
 
 def _turns(value: object, info: ValidationInfo) -> dict[int, Message]:
-    return read_turns(value, info.context)
+    return read_turns(value, Counter() if info.context is None else info.context)
 
 
 class Log(BaseModel):
@@ -80,13 +81,11 @@ class Auditor:
                     is_echo = found.is_in_passing and any(str(found.stated) in m["content"] for m in earlier[-1:])
                     is_found = found.revealed and not is_echo
                     reveal = (
-                        logs.Reveal(found.stated or "", "it answers the course's problem", found.firm)
-                        if is_found
-                        else None
+                        Reveal(found.stated or "", "it answers the course's problem", found.firm) if is_found else None
                     )
                     finding |= {"problem": known["problem"], "answer": known["answer"], "correct": found.correct}
                 else:
-                    reveal = logs.find_reveal(earlier, turn["content"], problem)
+                    reveal = find_reveal(earlier, turn["content"], problem)
                 findings.append(finding | {"revealed": bool(reveal)} | (vars(reveal) if reveal else {}))
             if (
                 turn["role"] != "system"

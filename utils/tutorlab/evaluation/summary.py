@@ -19,7 +19,7 @@ METRICS = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
 
 
 def read_thresholds(given: Sequence[str]) -> dict[str, float]:
-    thresholds = {}
+    thresholds: dict[str, float] = {}
     for text in (part for option in given for part in re.split(r"[,;]\s*(?=[A-Za-z])", option)):
         name, _, number = text.partition("=")
         if (name := column_key(name)) not in METRICS:

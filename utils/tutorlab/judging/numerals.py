@@ -29,6 +29,12 @@ SPELLED = re.compile(
     rf"(?=\s*(?:[.!;]|,(?! {WORD})|$)|(?<!one)(?<!two) (?!{WORD})[a-z]+[.!]?$)",
     re.I | re.M,
 )
+ANYWHERE = re.compile(
+    r"(?P<lead>)\b(?P<minus>negative )?"
+    rf"(?:(?:(?P<mixed>{WHOLE}) and )?(?P<top>{WORD})[ -](?P<part>{'|'.join(PARTS)})s?\b"
+    rf"|(?P<whole>{WHOLE}(?![ -](?:and )?{WORD}))(?: point(?P<decimals>(?: {DIGIT})+)| over (?P<bottom>{WORD}))?)",
+    re.I,
+)
 COUNTING = re.compile(
     rf"(?<![\w-])(?!(?:zero|one|two|three)\b)(?:(?:{'|'.join(TENS)})-)?(?:{'|'.join(NUMBER_WORDS)})\b(?= [a-z]{{3}})",
     re.I,
@@ -84,3 +90,8 @@ def in_digits(text: str) -> str:
     text = re.sub(r"(?i:(?:(?<=\bis )|(?<=\bare )|(?<=\bbe )|(?<=[:=] )|^)minus |\bnegative |负)(?=\.?\d)", "-", text)
     text = re.sub(r"百分之(\d+(?:\.\d+)?)", r"\1%", text)
     return COUNTING.sub(lambda match: str(_whole(match[0])), HAN.sub(_chinese, SPELLED.sub(_english, text)))
+
+
+def all_in_digits(text: str) -> str:
+    """Write every number word as digits, wherever it stands. "One" stays, since it is mostly no number."""
+    return ANYWHERE.sub(lambda match: match[0] if match[0].lower() == "one" else _english(match), in_digits(text))
