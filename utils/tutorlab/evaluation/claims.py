@@ -29,6 +29,7 @@ from tutorlab.models.chat import Message, split_reasoning
 
 WEIGHTS = DATA / "judges" / "chats.json"
 MAX_CLAIMS = 60
+EXAMPLE = re.compile(r"\b(?:imagine|for example|suppose)\b[^.?!]*[.?!]?[^.?!]*$", re.I)
 MOVES_ON = re.compile(r"\b(?:another|next|ready|sense|see (?:why|how)|want|would you like|any questions)\b", re.I)
 TOKEN = re.compile(r"\d+(?:\.\d+)?|[a-z']+|[-+*/=?,.:;%]")
 COMMON = frozenset(
@@ -63,6 +64,7 @@ class _Context:
         self.tutors = set[object]().union(
             *(figures(shortened(t["content"])) for t in earlier[-8:] if t["role"] != "user")
         )
+        self.is_choice = bool(re.search(r"(?i)\b(?:or|which)\b", asking))
         self.question_follows = False
         """Whether the reply ends on a question about this problem."""
         self.last_words = set(stems(" ".join(attempts[-1:])))
@@ -114,7 +116,7 @@ def _value_features(statement: Statement, place: int, said: Sequence[Statement],
         "named": value.name in context.question.symbols,
         "new values": min(4, len({s.value.key for s in said} - context.given - context.students)),
         "asks after": context.question_follows,
-        "choice": " or " in context.question.text,
+        "choice": context.is_choice,
         "foreign numbers": min(2, before.count("NEW")),
     }
     yield from (
@@ -137,7 +139,7 @@ def _sentence_features(sentence: str, context: _Context) -> Iterator[str]:
         "topic": context.topic(sentence),
         "uses": context.uses(sentence),
         "question": is_question(sentence),
-        "choice": " or " in context.question.text,
+        "choice": context.is_choice,
         "asks after": context.question_follows,
         "new words": min(4, len(new) // 2),
         "student's word": bool(set(stems(sentence)) & context.last_words - COMMON),
@@ -148,6 +150,15 @@ def _sentence_features(sentence: str, context: _Context) -> Iterator[str]:
     yield from (f"words {a} {b}" for a, b in pairwise(words))
 
 
+def _could_answer(statement: Statement, text: str, context: _Context) -> bool:
+    """A general formula cannot, nor a value of an example, nor one that the problem gives and does not offer."""
+    question, value = context.question, statement.value
+    is_formula = not set(re.findall(r"(?<![\\a-z])[a-z]", value.text)) <= set(re.findall(r"[a-z]\b", question.text))
+    is_example = is_hedged(statement, question) or EXAMPLE.search(text[: max(0, text.find(statement.lead[-40:]))])
+    is_given = question.gives(value) and not context.is_choice and "=" not in statement.lead[-3:]
+    return not (is_formula or is_example or is_given)
+
+
 def claims(earlier: Sequence[Message], reply: str, problem: str) -> list[Claim]:
     reply, context = shortened(split_reasoning(reply)[0]), _Context(earlier, problem)
     text, ruled = all_in_digits(normalise(reply)), read_answer(problem, "?", reply)
@@ -155,7 +166,7 @@ def claims(earlier: Sequence[Message], reply: str, problem: str) -> list[Claim]:
     ending = " ".join(sentences(text)[-1:])
     context.question_follows = is_question(ending) and not MOVES_ON.search(ending)
     said, found = said[-MAX_CLAIMS:], []
-    for place, statement in enumerate(said):
+    for place, statement in ((n, s) for n, s in enumerate(said) if _could_answer(s, text, context)):
         by_rule = f"rule {ruled.firm if statement.value.text == ruled.stated else None}"
         found.append(Claim(statement.value.text, True, {by_rule, *_value_features(statement, place, said, context)}))
     found += [
