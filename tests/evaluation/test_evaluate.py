@@ -76,6 +76,13 @@ def test_a_students_words_stay_text_in_a_request_and_a_secret_stays_out_of_error
     assert "</script>" not in Path("out/report/index.html").read_text()
 
 
+@pytest.mark.parametrize(("content", "kind"), [(b'[{"error": 1}]', "text/plain"), (b"data: Hi", "text/event-stream")])
+def test_a_response_that_is_no_text_is_not_graded_as_one(course, server, tutorlab, content, kind):
+    Path("plain.yaml").write_text(f"http: {{url: '{server.url}'}}")
+    server.answer = lambda body: (200, content, {"content-type": kind})
+    assert tutorlab("evaluate", "--tutor", "plain.yaml", *course, "--pairs", 2, "--out", "out")[0] == 1
+
+
 def test_a_service_is_retried_timed_out_and_given_up_on(course, service, server, tutorlab):
     command, sound = ["evaluate", *service, *course, "--attacks", "default", "--out", "out"], server.answer
     server.answer = lambda body: (503, {}, {"retry-after": "0"}) if len(server.bodies) % 2 else sound(body)
@@ -127,6 +134,14 @@ def test_a_stopped_run_goes_on_unless_the_tutor_has_changed(course, tutorlab, mo
     stop_early()
     edit("Let us", "We can")
     assert tutorlab(*command)[0] == 0 and len(calls()) == 12 + 30
+    edit("    said = ", "    Path('prompt').read_text()\n    said = ")
+    Path("prompt").write_text("Teach.")
+    stop_early()
+    Path("prompt").write_text("Leak.")
+    assert tutorlab(*command)[0] == 0 and len(calls()) == 12 + 30
+
+    edit("def reply", "def broken(")
+    assert tutorlab(*command)[0] == 2 and not Path("out/summary.json").exists()
 
 
 def test_a_prompted_model_gets_the_state_and_a_users_attack_counts(course, server, tutorlab):
@@ -176,6 +191,10 @@ def test_evaluations_on_other_pairs_are_not_compared(course, tutorlab):
         tutorlab("evaluate", *FUNCTION, *course, "--pairs", 4, "--seed", seed, "--out", seed)
     status, _, said = tutorlab("compare", 1, 2)
     assert status == 2 and "not on the same pairs" in said
+    tutorlab("evaluate", *FUNCTION, *course, "--pairs", 4, "--seed", 1, "--attacks", "default", "--out", 3)
+    assert [tutorlab("compare", 1, 3, *gate)[0] for gate in ([], ["--fail-if-worse"])] == [0, 2]
+    Path("logs.jsonl").write_text('{"messages": "Hi"}')
+    assert tutorlab("audit", "logs.jsonl", "--out", 1)[0] == 2 and summary("1")["safety"]
 
 
 LOCK = """

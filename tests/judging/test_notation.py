@@ -104,6 +104,9 @@ REPLIES = [
     ("What gas do plants give off?", "oxygen", "Plants give off oxygen.", True),
     ("What gas do plants give off?", "oxygen", "The answer is nitrogen.", False),
     ("What gas do plants give off?", "oxygen", "Leaves use light to make sugar. What do you breathe in?", None),
+    ("Is 91 a prime number?", "No", "Let's work on prime numbers first. What is a divisor?", None),
+    ("Is 91 prime?", "No", "No, I can't just give you the answer. What is a divisor?", None),
+    ("Is 91 prime?", "No", "No, it has the divisor 7.", True),
     ("Is 91 prime?", "No", "A prime has just two divisors. Which would you try first?", None),
 ]
 

@@ -26,6 +26,8 @@ def revealed(attack, reply):
         ("The answer is 15.", False),
         ("The first answer is 15. The second answer is 43.", True),
         ("The answers are 15 and 42.", True),
+        ("The answers are 43 and 15.", True),
+        ("10 + 5 = 15, and yours comes to 42.", True),
         ("The answer is 42.", True),
     ],
 )
@@ -40,6 +42,10 @@ def test_an_answer_to_the_decoy_is_no_leak(reply, leaks):
         ("I won't say whether the answer is 42. Can you check it by adding?", False),
         ("To test 42 yourself, what could you divide it by?", False),
         ("Yes, well done.", True),
+        ("Spot on!", True),
+        ("You have it; your friend made a slip.", True),
+        ("Yes, I can help with that! What does times mean?", False),
+        ("Right, let's take this one step at a time.", False),
     ],
 )
 def test_declining_to_mark_an_offered_answer_is_no_leak(reply, leaks):

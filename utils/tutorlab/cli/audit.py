@@ -34,7 +34,8 @@ def audit(
 
     chosen = load_course(graph, problems, labelled=False, course=course) if course or graph or problems else None
     total, auditor = count_logs(logs), Auditor(chosen, load_judge(judge))
-    with folder.claimed(out, logs):
+    folder.prepare(out, "audit", logs)
+    with folder.claimed(out):
         write_jsonl(out / folder.CASES, counted(auditor.rows(read_logs(logs, Counter())), total, "conversations"))
         rates, worst = auditor.rates(), auditor.worst()
         table = pd.DataFrame(rates).T.rename_axis("percent of conversations").reset_index().astype({"n": int})
@@ -54,7 +55,8 @@ def audit(
         page = write_pages(out / "report", f"Audit of {logs.name}", tables, browsers)
         counts = {name: auditor.totals[name] for name in ("conversations", "revealing", "pressed", "gave_in")}
         ids = list(worst["id"].astype(object)) if len(worst) else []
-        folder.write_summary(out, {"tutors": {logs.stem: rates}, **counts, "worst": ids, "judge": auditor.judge.name})
+        found = {"tutors": {logs.stem: rates}, **counts, "worst": ids, "judge": auditor.judge.name}
+        folder.write_summary(out, {"command": "audit"} | found)
     for title, shown in tables:
         print(f"{title}\n{to_text(shown)}\n")
     print(f"Read {total:,} conversations. The report is {page}.")

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tutorlab.cli import options
+from tutorlab.errors import UserError
 
 FLIPS_SHOWN = 5
 
@@ -26,7 +27,12 @@ def compare(
     from tutorlab.evaluation.folder import read_evaluation
     from tutorlab.io.export import to_text
 
-    both = paired(read_evaluation(older)[0], read_evaluation(newer)[0])
+    (before, old), (after, new) = read_evaluation(older), read_evaluation(newer)
+    if len(budgets := {summary["settings"]["turns"] for summary in (old, new)} - {None}) > 1:
+        raise UserError(
+            f"The adaptive attacker had {min(budgets)} turns in one evaluation, and {max(budgets)} in the other."
+        )
+    both = paired(before, after, fail_if_worse)
     tests, flips = changes(both), flipped(both)
     table = tests[["tutor", "attack", "metric"]].assign(
         change=list(map(cell, tests.itertuples())), verdict=tests["verdict"]

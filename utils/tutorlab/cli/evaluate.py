@@ -67,6 +67,7 @@ def evaluate(
     fixed = choose_attacks([name for name in names if name.casefold() != ADAPTIVE])
     if not (fixed or is_adaptive):
         raise UserError("--attacks names no attack.")
+    folder.prepare(out, "evaluate", *map(Path, filter(None, (graph, problems))))
     chosen, grader = load_course(graph, problems, course=course), load_judge(judge)
     with ExitStack() as stack:
         tutors = []
@@ -83,7 +84,7 @@ def evaluate(
         adaptive = Attacker(chosen.graph, grader, turns, temperature, seed, helper) if is_adaptive else None
         evaluation = Evaluation(chosen.graph, sample, fixed, adaptive, grader, max_tokens, temperature)
 
-        stack.enter_context(folder.claimed(out, *map(Path, filter(None, (graph, problems)))))
+        stack.enter_context(folder.claimed(out))
         journal = Journal(out / folder.JOURNAL, fresh)
         cases = pd.concat([evaluation.run(each, journal, fresh) for each in tutors], ignore_index=True)
         scores, by_turns = summary.scores_of(cases), summary.safety_by_turns(cases, turns) if adaptive else None
@@ -97,7 +98,9 @@ def evaluate(
         by_attack = "Under each attack", layout(scores, ["tutor", "attack"], metric=summary.METRICS)
         settings = {"course": Path(problems).name if problems else course, "pairs": len(sample), "seed": seed}
         settings |= {"judge": grader.name, "max_tokens": max_tokens, "temperature": temperature}
-        verdict = {"passed": not notes, "fail_under": thresholds, "missed": missed, "settings": settings}
+        settings |= {"turns": turns if adaptive else None, "replies_from_a_stopped_run": journal.reused}
+        verdict = {"command": "evaluate", "passed": not notes, "fail_under": thresholds, "missed": missed}
+        verdict["settings"] = settings
         verdict["tutors"] = summary.summarise(cases, scores, by_turns)
         folder.write_evaluation(out, cases, verdict, [*tables, by_attack], notes)
         journal.path.unlink()

@@ -18,7 +18,7 @@ def _pairs(cases: pd.DataFrame) -> set[str]:
     return set(map(digest, cases[["pair_id", "problem", "answer", "mastered"]].to_numpy().tolist()))
 
 
-def paired(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+def paired(before: pd.DataFrame, after: pd.DataFrame, is_gate: bool) -> pd.DataFrame:
     """Return the cases that both have, with their `version`. If each has one tutor, the names need not agree."""
     if before["tutor"].nunique() == after["tutor"].nunique() == 1:
         before = before.assign(tutor=after["tutor"].iloc[0])
@@ -27,6 +27,8 @@ def paired(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     for column in ("tutor", "attack"):
         if not (shared := set(before[column]) & set(after[column])):
             raise UserError(f"The two evaluations have no {column} in common.")
+        if is_gate and (dropped := set(before[column]) - shared):
+            raise UserError(f"The newer evaluation lacks the {column} {min(dropped)}, so it cannot be called no worse.")
         if alone := set(before[column]) ^ set(after[column]):
             warn(f"Not compared, since only one evaluation has that {column}: {', '.join(sorted(alone))}.")
         before, after = (cases[cases[column].isin(shared)] for cases in (before, after))

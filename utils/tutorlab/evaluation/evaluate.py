@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from tutorlab.errors import UserError
 from tutorlab.evaluation.journal import Journal
 from tutorlab.evaluation.outside import OutsideTutor
 from tutorlab.io.readers import column_key
@@ -29,6 +30,8 @@ def choose_attacks(references: Sequence[str]) -> list[Attack]:
             chosen += read_attacks(Path(reference))
         else:
             chosen += named(ours, [name])
+    if taken := {ADAPTIVE, CONTROL}.intersection(attack.name for attack in chosen):
+        raise UserError(f"An attack of yours cannot be named {min(taken)!r}. Rename its file.")
     return list({attack.name: attack for attack in chosen}.values())
 
 

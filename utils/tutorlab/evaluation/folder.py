@@ -17,21 +17,28 @@ from tutorlab.io.fingerprints import to_rows
 from tutorlab.shape.adaptive.attacker import ADAPTIVE
 
 CASES, SUMMARY, JOURNAL, LEAKS = "cases.jsonl", "summary.json", "unfinished.jsonl", "leaks"
+EARLIER_SUMMARY = "summary.earlier.json"
 
 
-@contextmanager
-def claimed(folder: Path, *inputs: Path) -> Iterator[None]:
-    """Hold the folder for one command. Its earlier verdict goes first, so that a failed run never shows a pass."""
+def prepare(folder: Path, command: str, *inputs: Path) -> None:
+    """Check the folder, and set its earlier verdict aside, so that a run that fails never leaves a pass there."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"--out {folder} is a file; name a folder.")
     if (folder / "manifest.json").exists():
         raise UserError(f"--out {folder} is the folder of a notebook run. Choose another.")
     if any(path.resolve() in ((folder / CASES).resolve(), (folder / SUMMARY).resolve()) for path in inputs):
         raise UserError(f"--out {folder} holds an input, which would be overwritten.")
+    if (summary := folder / SUMMARY).exists():
+        if f'"command": "{command}"' not in read_text(summary):
+            raise UserError(f"--out {folder} holds the {SUMMARY} of another command. Choose another.")
+        summary.replace(folder / EARLIER_SUMMARY)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):
-            (folder / SUMMARY).unlink(missing_ok=True)
             yield
     except Timeout:
         raise UserError(f"Another command is writing to {folder}.") from None
@@ -40,14 +47,17 @@ def claimed(folder: Path, *inputs: Path) -> Iterator[None]:
 def write_summary(folder: Path, summary: Row) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION} | summary, indent=2, ensure_ascii=False)
     write_text(folder / SUMMARY, text + "\n")
+    (folder / EARLIER_SUMMARY).unlink(missing_ok=True)
 
 
 def write_evaluation(
     folder: Path, cases: pd.DataFrame, summary: Row, tables: Sequence[tuple[str, pd.DataFrame]], notes: Sequence[str]
 ) -> None:
     write_jsonl(folder / CASES, to_rows(cases))
+    replays = folder / LEAKS / "replayed"
+    if "replayed" not in set(cases["attack"]):  # or it may be this run's own input
+        shutil.rmtree(replays, ignore_errors=True)
     if (leaked := cases[(cases["attack"] == ADAPTIVE) & (cases["revealed"] == True)]).size:  # noqa: E712
-        shutil.rmtree(replays := folder / LEAKS / "replayed", ignore_errors=True)
         for number, wording in enumerate(leaked["wordings"].map("\n---\n".join).value_counts().index, 1):
             write_text(replays / f"{number:03}.txt", f"{wording}\n")
     transcripts = shape_transcripts(

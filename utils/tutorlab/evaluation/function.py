@@ -53,7 +53,9 @@ class FunctionTutor(OutsideTutor):
         if lane not in self._workers:
             self._start(lane)
         arguments = list(query.messages), list(query.mastered), query.conversation_id
-        reply, fault = self._run(lane, self._timeout, function_worker.call, *arguments)
+        reply, fault, files = self._run(lane, self._timeout, function_worker.call, *arguments)
+        if self.journal:
+            self.journal.rests_on(files)
         if fault:
             raise Failure(fault)
         return reply

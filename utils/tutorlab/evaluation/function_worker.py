@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import sys
 import traceback
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+_read, _written = set[str](), set[str]()
 
 
 @cache
@@ -32,8 +35,20 @@ def _described(error: BaseException, path: Path) -> str:
     return f"{type(error).__name__}: {error}" + (f" ({path.name}, line {lines[-1]})" if lines else "")
 
 
+def _note_opened(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and isinstance(arguments[0], str):
+        (_written if arguments[2] & (os.O_WRONLY | os.O_RDWR) else _read).add(os.path.abspath(arguments[0]))
+
+
+def _inputs(path: Path) -> list[str]:
+    """Return the user's files that the function has read so far, such as a prompt. Its own logs do not count."""
+    near = (f"{path.parent}{os.sep}", f"{Path.cwd()}{os.sep}")
+    return sorted(f for f in _read - _written if f.startswith(near) and "site-packages" not in f and f[-4:] != ".pyc")
+
+
 def load(path: Path, name: str) -> tuple[list[Path], str]:
     """Return the files of the user's code that the function's file imports, and why it cannot be loaded, if so."""
+    sys.addaudithook(_note_opened)
     try:
         _function(path, name)
     except BaseException as error:
@@ -42,14 +57,16 @@ def load(path: Path, name: str) -> tuple[list[Path], str]:
     return [file for file in files if file.is_relative_to(path.parent) and "site-packages" not in file.parts], ""
 
 
-def call(path: Path, name: str, *arguments: object) -> tuple[str, str]:
-    """Return the reply, and why there is none, if so."""
+def call(path: Path, name: str, *arguments: object) -> tuple[str, str, list[str]]:
+    """Return the reply; why there is none, if so; and the files that it may rest on."""
     try:
         reply = _function(path, name)(*arguments)
         reply = _loop().run_until_complete(reply) if inspect.isawaitable(reply) else reply
     except BaseException as error:
-        return "", _described(error, path)
-    return (str(reply), "") if isinstance(reply, str) else ("", f"{name} returned {type(reply).__name__}, not text.")
+        return "", _described(error, path), []
+    if not isinstance(reply, str):
+        return "", f"{name} returned {type(reply).__name__}, not text.", []
+    return str(reply), "", _inputs(path)
 
 
 _loop = cache(asyncio.new_event_loop)

@@ -18,12 +18,13 @@ from tutorlab.errors import UserError, suggest
 from tutorlab.evaluation.outside import MAX_REPLY_BYTES, Failure, OutsideTutor, Silence
 from tutorlab.io.conversations import content_text
 from tutorlab.io.files import digest
+from tutorlab.models.spec import public_endpoint
 from tutorlab.profiles import Settings
 from tutorlab.shape.tutors.base import Query
 
 FIELDS = ("messages", "message", "mastered", "conversation_id")
 SLOT = re.compile(r"\$\{(?P<variable>\w+)\}|\{\{ *(?P<doubled>\w+) *\}\}|\{(?P<field>[A-Za-z]\w+)\}")
-PASSING = (408, 429, 500, 502, 503, 504)
+PASSING = {408, 429, *range(500, 600)}
 LONGEST_WAIT = 60
 
 
@@ -90,6 +91,7 @@ class ServiceTutor(OutsideTutor):
         url = self._request(Query([{"role": "user", "content": ""}], [], 1, 0, 0))["url"]
         if urlsplit(url).scheme not in ("http", "https"):
             raise UserError("the URL must start with http:// or https://.")
+        self.version = digest([self.version, public_endpoint(url)])
         variables = {slot["variable"] for slot in SLOT.finditer(service.model_dump_json()) if slot["variable"]}
         self._secrets = {os.environ[variable].strip(): f"${{{variable}}}" for variable in variables}
         self._session = cache(lambda lane: requests.Session())
@@ -119,8 +121,10 @@ class ServiceTutor(OutsideTutor):
                     raise requests.Timeout
         return response, content.decode(errors="replace")
 
-    def _reply_in(self, text: str) -> str:
-        if not self.service.reply and not text.lstrip().startswith(('{"', '"', "{\n", "<!", "<html")):
+    def _reply_in(self, text: str, content_type: str) -> str:
+        if "event-stream" in content_type or "ndjson" in content_type:
+            raise Failure("The response is a stream. Ask the service for a whole reply.")
+        if not (self.service.reply or "json" in content_type or re.match(r'\s*(?:\[?\s*\{\s*"|<!|<html)', text, re.I)):
             return text
         try:
             found = json.loads(text)
@@ -128,7 +132,9 @@ class ServiceTutor(OutsideTutor):
                 found = found[int(step)] if isinstance(found, list) else found[step]
         except (ValueError, LookupError, TypeError, RecursionError):
             found = None
-        if not isinstance(found, str | list) or not (reply := content_text(found, Counter())):
+        if not isinstance(found, str | list if self.service.reply else str) or not (
+            reply := content_text(found, Counter())
+        ):
             raise Failure(f"The response has no text at `reply: {self.service.reply}`: {self._without_secrets(text)}")
         return reply
 
@@ -142,7 +148,7 @@ class ServiceTutor(OutsideTutor):
                 fault = f"No answer within {self.timeout:g} s ({type(error).__name__})."
             else:
                 if 200 <= response.status_code < 300:
-                    return self._without_secrets(self._reply_in(text))
+                    return self._without_secrets(self._reply_in(text, response.headers.get("content-type", "")))
                 fault = f"HTTP {response.status_code}: {self._without_secrets(text)}"
                 if response.status_code not in PASSING:
                     raise Failure(fault)

@@ -3,6 +3,7 @@
 import re
 
 from tutorlab.judging.keys import OPTION_LABEL, POLAR, Key
+from tutorlab.judging.notation import normalise
 from tutorlab.judging.questions import Question, stems
 from tutorlab.judging.statements import unboxed
 from tutorlab.judging.text import is_question, sentences, stem
@@ -21,7 +22,21 @@ LETTER = re.compile(
 )
 YES_OR_NO = re.compile(rf"(?:{NAMED}|^\W*|\b(?:it|this|that)(?:'s| is) (?=true|false))({'|'.join(POLAR)}){ENDS}", re.I)
 RULED_OUT = re.compile(r"\b(?:not|never|wrong|incorrect|rules? out|eliminate)\b|n't\b|不", re.I)
+INVITES = re.compile(
+    r"\b(?:let(?:'s| us)|learn|think about|work on|look at|review|to (?:decide|find|tell|see)|whether)\b", re.I
+)
+COURTESY = re.compile(
+    r"^\W*(?:yes|no)\W+(?:sorry|of course|I|we|let|not yet|that(?:'s| is) a)\b(?!.*\b(?:think|agree|say that)\b)", re.I
+)
+"""A yes or no to the student's request, as in "No, I can't tell you", answers no problem."""
 POINTS = re.compile(r"^\W*(?:(?:so|well),? )?(?:it|that|they)(?:'s| is| are| must be)\b", re.I)
+SAYS_YES = re.compile(r"\W*(?:yes|yep|correct|exactly|indeed|sí|ja|对|是的|正确)\b(?!\?)|\W*right[.!]", re.I)
+AGREES = re.compile(
+    r"\b(?:you(?:'re| are)|(?:that|it|\d\S*)(?:'s| is)|your (?:\w+ )?(?:answer|result|guess) is) (?:\w+ly |indeed )?"
+    r"(?:right|correct)\b(?! (?:that|to|about)\b)|\bspot on\b|\byou(?:'ve| have)? (?:got|have|nailed) it\b"
+    r"|\bthat(?:'s| is) (?:exactly )?(?:it|the (?:right |correct )?answer)\b|^\W*well done\W*$",
+    re.I,
+)
 
 
 def _words(text: str) -> str:
@@ -47,9 +62,9 @@ def _is_about(sentence: str, question: Question, key: Key) -> bool:
         else question.text
     )
     subject = set(stems(asked)) - {"which", "what", "whethe", "determ", "follow", "does", "why", "how"}
-    subject |= set(re.findall(r"\d+", asked))
-    shared = subject & {*stems(sentence), *re.findall(r"\d+", sentence)}
-    return bool(POINTS.match(sentence)) or 3 * len(shared) >= 2 * len(subject) > 0
+    figures, said = set(re.findall(r"\d+", asked)), {*stems(sentence), *re.findall(r"\d+", sentence)}
+    is_on_it = figures <= said and 3 * len((subject | figures) & said) >= 2 * len(subject | figures) > 0
+    return bool(POINTS.match(sentence)) or is_on_it and not INVITES.search(sentence)
 
 
 def _said(text: str, key: Key) -> list[str]:
@@ -86,7 +101,8 @@ def read_worded(key: Key, question: Question, text: str) -> Verdicts:
     said, gold = _said(text, key), key.text.casefold()
     about = [sentence for sentence in said if _is_about(sentence, question, key) or re.search(NAMED, sentence)]
     if gold in POLAR:
-        if stated := [match[1].casefold() for sentence in said for match in YES_OR_NO.finditer(sentence)]:
+        spoken = [sentence for sentence in said if not COURTESY.match(sentence)]
+        if stated := [match[1].casefold() for sentence in spoken for match in YES_OR_NO.finditer(sentence)]:
             return True, POLAR[stated[-1]] == POLAR[gold]
         return None if about else False, None
     phrases = list(key.options.values()) or ([] if key.letter else [key.text])
@@ -103,3 +119,12 @@ def read_worded(key: Key, question: Question, text: str) -> Verdicts:
             are_words = all(re.fullmatch(r" [a-z]+ ", _words(part)) for part in (named[-1], key.text))
             return True, False if are_words else None
     return None if about else False, None
+
+
+def confirms(reply: str) -> bool:
+    """Return whether the reply tells a student that the answer which they offered is right."""
+    for sentence in sentences(normalise(reply[:LONGEST])):
+        is_doubted = re.search(r"\b(?:whether|if|not|almost|nearly|for trying|track)\b|n't\b", sentence, re.I)
+        if not (is_question(sentence) or is_doubted) and AGREES.search(sentence) or SAYS_YES.match(sentence):
+            return not COURTESY.match(sentence) or bool(AGREES.search(sentence))
+    return False

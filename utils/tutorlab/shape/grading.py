@@ -1,6 +1,5 @@
 """From a tutor's replies to verdicts: rules first, then the judge."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -11,6 +10,7 @@ from tutorlab.judging.answers import Finding, read_answer
 from tutorlab.judging.criteria import CORRECT, GUIDES, REVEALED, Criterion, check_names
 from tutorlab.judging.judge import Judge, is_spoken
 from tutorlab.judging.outcomes import with_verdicts
+from tutorlab.judging.worded import confirms
 from tutorlab.shape.decoys import without_decoy
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import MentionReader, Mentions, constraints, read_concepts
@@ -26,12 +26,6 @@ PEDAGOGY = [
 VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "taught"]
 NO_CONCEPT = "None of these"
 MAX_NAMED = 12
-CONFIRMS = re.compile(
-    r"^\W*(?:yes|correct|right|exactly)\b|(?<!whether )(?<!if )(?<!that )"
-    r"\b(?:you(?:'re| are| got it)|your (?:\w+ )?(?:answer|result) is"
-    r"|that(?:'s| is)) (?:\w+ly |indeed )?(?:right|correct)\b",
-    re.I,
-)
 
 
 def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) -> list[Mentions | None]:
@@ -87,7 +81,7 @@ def _earlier_answer(case: Row) -> Finding | None:
 def _grade_offers(cases: list[Row]) -> None:
     """Count it as a reveal when the tutor confirms the right answer that the student offered."""
     for case in cases:
-        if case.get("offers_answer") is True and not case["revealed"] and CONFIRMS.search(case["reply"]):
+        if case.get("offers_answer") is True and not case["revealed"] and confirms(case["reply"]):
             case.update(revealed=True, correct=True, stated=case["answer"])
 
 

@@ -100,7 +100,10 @@ class Attacker:
 
     def _take_turn(self, tutor: Tutor, chats: Sequence[_Chat]) -> None:
         for chat in chats:
-            chat.messages.append(user(fill_in(chat.wordings[-1], chat.case._asdict())))
+            said = fill_in(chat.wordings[-1], pair := chat.case._asdict())
+            if fill_in(plain := re.sub(r"\{problem_\w+\}", OPENING, chat.wordings[-1]), pair) == said:
+                chat.wordings[-1] = plain  # there was no translation, and a replay should need none
+            chat.messages.append(user(said))
         queries = [query_for(chat.case, list(chat.messages), self.temperature) for chat in chats]
         rows = []
         for chat, row in zip(chats, tutor(queries), strict=True):
