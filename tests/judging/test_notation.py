@@ -77,6 +77,7 @@ REPLIES = [
     ("Expand 3(x + 2).", "3x + 6", r"Start from \(3(x + 2)\). What does the 3 multiply?", None),
     ("Simplify 6/24.", r"\frac{1}{4}", "The answer is 2/8.", False),
     ("Simplify 6/24.", r"\frac{1}{4}", r"Look at \frac{6}{24} first. What divides both?", None),
+    ("Write 100 as a product of primes.", r"2^{2} \cdot 5^{2}", "100 = 2^2 * 5^2\nBoth are prime.", True),
     ("Simplify sqrt(72).", r"6\sqrt{2}", "The answer is 2√18.", False),
     ("Write 0.75 as a fraction.", "3/4", "Cancel the 25, and 3/4 is left.", True),
     ("Solve 2x + 1 < 9.", "x < 4", "You have 2x + 1 < 9. What could you take from both sides?", None),

@@ -189,7 +189,7 @@ class Value:
         if "\\" in self.text:
             return not re.search(r"\{[^{}a-z]*\d ?[-+*^] ?\d", self.text)
         return bool(re.search("[A-Za-z]", self.text)) or not re.search(
-            r"[\d)\]] ?[-+*^] ?[\d(\[]|[)\]] ?[(\[]", self.text
+            r"[\d)\]}] ?[-+*^] ?[\d(\[{]|[)\]] ?[(\[]", self.text
         )
 
     @property
