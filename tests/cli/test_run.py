@@ -11,6 +11,7 @@ from support import completion, failure, read_jsonl
 from tutorlab.errors import UserError
 from tutorlab.io.paths import DATA, numbered_notebooks
 from tutorlab.models import dry_run
+from tutorlab.models.hosted import PROBE
 from tutorlab.profiles import FOLDER, load_profile
 from tutorlab.run import Run, dry
 
@@ -53,14 +54,17 @@ def test_a_hosted_run_stays_within_its_dry_run_and_survives_error_rows(server, t
     grids["childeval"] = {"grids": [{"models": ["openai:friend"], "records": 2, "turns": [5]}]}
     (profile := tmp_path / "hosted.yaml").write_text(yaml.safe_dump({"judge": "openai:judge", **grids}))
     status, printed, _ = tutorlab("run", "--profile", profile, "--dry-run")
-    planned = {model: int(calls) for model, calls in re.findall(r"^(\w+) +\w+ +(\d+) ", printed, re.M)}
+    planned = sum((Counter({m: int(n)}) for m, n in re.findall(r"^(\w+) +\w+ +(\d+) ", printed, re.M)), Counter())
     assert status == 0 and not server.bodies
-    assert (planned["tutor"], planned["friend"]) == (3 * 3 * 3, 2 * (2 * 2 + 1))
+    assert (planned["tutor"], planned["friend"]) == (3 * 3 * 3 + 1, 2 * (2 * 2 + 1) + 1)  # each with its probe
 
-    server.answer = lambda body: failure(400) if body["model"] == "friend" else completion("No")
+    def is_probe(body):
+        return body["messages"] == PROBE
+
+    server.answer = lambda body: failure(400) if body["model"] == "friend" and not is_probe(body) else completion("No")
     status, _, message = tutorlab("run", "--profile", profile, "--out", tmp_path / "run")
     assert status == 1 and "10 rows ended in an error" in message
-    assert all(calls <= planned[model] for model, calls in Counter(body["model"] for body in server.bodies).items())
+    assert Counter(body["model"] for body in server.bodies if not is_probe(body)) <= planned
     assert not any(b"sk-very-secret" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 

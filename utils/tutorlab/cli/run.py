@@ -30,6 +30,7 @@ def run(
     from tutorlab.cli.preflight import check_inputs, probe_hosted_models
     from tutorlab.io.export import to_text
     from tutorlab.io.paths import numbered_notebooks
+    from tutorlab.models.dry_run import counting, role
     from tutorlab.run import Run, batch, dry
     from tutorlab.run.manifest import read_manifest
 
@@ -37,7 +38,9 @@ def run(
     check_inputs(settings, with_models=not dry_run and notebooks[-1].name >= "03")
     if dry_run:
         costs = dry.dry_run_notebooks(settings, [path for path in numbered_notebooks() if path <= notebooks[-1]])
-        print(to_text(dry.cost_table([cost for path in notebooks for cost in costs[path.stem]])))
+        with counting() as probes, role("probe"):
+            probe_hosted_models(settings)
+        print(to_text(dry.cost_table([*probes, *(cost for path in notebooks for cost in costs[path.stem])])))
         return
     if notebooks[-1].name >= "02" and not reuse:
         probe_hosted_models(settings)
