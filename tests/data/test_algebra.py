@@ -125,7 +125,7 @@ def test_notation_is_tidy():
 
 
 def test_graph_is_acyclic_and_in_teaching_order(graph):
-    assert list(CONCEPTS[0]) == ["concept", "description", "prerequisites", "aliases"]
+    assert list(CONCEPTS[0]) == ["concept", "description", "prerequisites", "aliases", "section"]
     assert len(graph) == len(CONCEPTS) == 71
     assert nx.is_directed_acyclic_graph(graph)
     position = {row["concept"]: index for index, row in enumerate(CONCEPTS)}

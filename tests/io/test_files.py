@@ -110,7 +110,7 @@ def test_what_would_be_misread_is_refused(pairs, tmp_path):
     (tmp_path / "p.csv").write_text('concepts,answer,problem\nShapes,1,"How long\nShapes,2,How wide\n')
     assert "row 2: a quotation mark is never closed" in pairs(graph, tmp_path / "p.csv")[1]
     dated = save(tmp_path / "p", [*PROBLEMS, ["Halve 1", date(2026, 1, 2), "Shapes"]], ".xlsx")
-    assert "row 4: 'answer' is a date" in pairs(graph, dated)[1]
+    assert "row 4: 'answer' in cell B4 is a date" in pairs(graph, dated)[1]
     book = openpyxl.load_workbook(dated)
     book.copy_worksheet(book.active)
     book.save(dated)
