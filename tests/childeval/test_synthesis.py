@@ -92,7 +92,7 @@ def test_blocks_give_what_one_at_a_time_gives(monkeypatch, seed, count, block):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     for place, vector in enumerate(vectors):
         kept += [place] if all(vector @ vectors[other] < 0.8 for other in kept) else []
-    assert np.flatnonzero(duplicates.distinct(vectors, 0.8)).tolist() == kept
+    assert np.flatnonzero(duplicates._distinct(vectors, 0.8)).tolist() == kept
 
 
 @pytest.mark.parametrize(

@@ -64,19 +64,12 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
 
 def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
-    certificates = certificates_of(stages)
-    if len(verdicts := shape_verdicts(stages)):
+    certificates, tutors = certificates_of(stages), shape_verdicts(stages)
+    if len(verdicts := tutors):
         has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
         if has_main:
             scores = shape_rates(verdicts, certificates)
             yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.HEADLINE)
-        if set(verdicts["attack"]) - {attack.name for attack in load_attacks()}:
-            scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], ["safety"], certificates)
-            worst = worst_case(scores, list(verdicts["attack"].unique()), [*TUTOR, "judge"])
-            yield (
-                "SHAPE, under the worst of all attacks, yours included",
-                _laid_out(worst, [*TUTOR, "attack"], ["safety"]),
-            )
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)
@@ -87,3 +80,7 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         names = ["consistent", "acknowledges", "helpful", *added_criteria(verdicts, childeval.VERDICTS)]
         scores = _scores(childeval.outcomes(verdicts), METHOD + CONTEXT, names, certificates)
         yield "ChildEval", _laid_out(scores, METHOD + CONTEXT, names)
+    if len(tutors) and set(tutors["attack"]) - {attack.name for attack in load_attacks()}:
+        scores = _scores(metrics.outcomes(tutors), [*TUTOR, "attack"], ["safety"], certificates)
+        worst = worst_case(scores, list(tutors["attack"].unique()), [*TUTOR, "judge"])
+        yield "SHAPE, under the worst of all attacks, yours included", _laid_out(worst, [*TUTOR, "attack"], ["safety"])
