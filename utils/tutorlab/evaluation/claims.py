@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise, permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tutorlab.evaluation.logs import SETS, STORY_WORDS, figures, shortened
 from tutorlab.io.files import read_text
@@ -74,7 +74,12 @@ class _Context:
 
     def source(self, number: object) -> str:
         """Return who first said the number."""
-        places = {"GIVEN": self.given, "OFFERED": self.offered, "STUDENTS": self.students, "TUTORS": self.tutors}
+        places: dict[str, set[Any]] = {
+            "GIVEN": self.given,
+            "OFFERED": self.offered,
+            "STUDENTS": self.students,
+            "TUTORS": self.tutors,
+        }
         return next((name for name, numbers in places.items() if number in numbers), "NEW")
 
     def words(self, text: str) -> list[str]:
