@@ -1,4 +1,4 @@
-"""Rebuilds the files under data/judges in a checkout. `fit` and `store` need the public labelled sets."""
+"""Rebuilds the files under data/judges in a checkout. Only a chat model is fitted on public labels."""
 
 import json
 import sys
@@ -16,12 +16,15 @@ from tutorlab.certification.sets import CRITERIA, PUBLIC_SETS, Half, LabelledSet
 from tutorlab.errors import UserError, exit_on_user_error
 from tutorlab.io import datasets
 from tutorlab.io.files import write_text
-from tutorlab.judging import certificates, classifiers
+from tutorlab.judging import certificates
 from tutorlab.judging.criteria import CHILDEVAL_CRITERIA, GUIDES, PREFERENCE_CRITERIA, REVEALED
 from tutorlab.judging.judge import DEFAULT, RULES_ALONE, THRESHOLDS, load_judge
+from tutorlab.judging.learned.reading import SETTINGS
 from tutorlab.run.stages import stages_of
 
-from .calibration import fit_classifier, fit_threshold
+from .fitting import fit_default
+from .thresholds import fit_threshold
+from .training import Settings
 
 LEARNED = (GUIDES, *CHILDEVAL_CRITERIA)
 
@@ -41,15 +44,24 @@ def _write(path: Path, content: dict[str, object]) -> None:
 
 
 @app.command()
-def fit(judge: str, limit: Limit = None, benchmark: Benchmarks = None) -> None:
+def fit(
+    judge: str,
+    limit: Limit = None,
+    benchmark: Benchmarks = None,
+    epochs: Annotated[int, typer.Option(min=1, help="For the default judge.")] = Settings.epochs,
+    frozen_layers: Annotated[int, typer.Option(min=0, max=11, help="Of its 12.")] = Settings.frozen_layers,
+    learning_rate: Annotated[float, typer.Option(min=0)] = Settings.learning_rate,
+    share: Annotated[float, typer.Option(min=0.01, max=1, help="Of the examples.")] = Settings.share,
+    more: Annotated[bool, typer.Option("--more", help="Go on from its present weights.")] = False,
+) -> None:
     """Fits the default judge's weights, or a local chat model's thresholds."""
     if judge == DEFAULT:
-        sets = _sets("fit")
-        _write(classifiers.WEIGHTS, {criterion.name: fit_classifier(criterion, sets) for criterion in LEARNED})
+        settings = Settings(epochs=epochs, share=share, frozen_layers=frozen_layers, learning_rate=learning_rate)
+        _write(SETTINGS, fit_default(settings, more))
         return
     model, sets = load_judge(judge), _sets("fit", limit, benchmark)
     cuts = {c.name: cut for c in (REVEALED, *LEARNED) if (cut := fit_threshold(model, c, sets)) is not None}
-    _write(THRESHOLDS, json.loads(THRESHOLDS.read_text(encoding="utf-8")) | {model.name: cuts})
+    _write(THRESHOLDS, json.loads(THRESHOLDS.read_text(encoding="utf-8")) | {model.chat_name: cuts})
 
 
 @app.command()
@@ -60,14 +72,15 @@ def store(
     local = product(map(load_judge, (DEFAULT, RULES_ALONE)), _sets("test"))
     judged = measure([*local, *product(map(load_judge, judges or []), _sets("test", limit, benchmark))])
     tables = {"certificates": certificates.certify(judged), "between": certificates.between_judges(judged)}
-    _write(certificates.STORED, {name: json.loads(t.round(4).to_json(orient="records")) for name, t in tables.items()})
+    rows = {name: json.loads(table.round(4).to_json(orient="records")) for name, table in tables.items()}
+    _write(certificates.STORED, {"default_version": load_judge().version} | rows)
 
 
 @app.command()
 def label(run: Path, judge: Annotated[str, typer.Option(metavar="SPEC", help="A large chat model.")]) -> None:
     """Adds blind labels for a run's replies to labelled/blind.jsonl. Labels that are already there stay."""
     stages, labeller = stages_of(run), load_judge(judge)
-    if not labeller.model:
+    if labeller.is_learned or not labeller.model:
         raise UserError("The labeller must be a chat model. Give its SPEC.")
     tutors, companions = headline.shape_verdicts(stages), headline.childeval_verdicts(stages)
     added = blind.add_labels(companions, PREFERENCE_CRITERIA, labeller)

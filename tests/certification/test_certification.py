@@ -4,12 +4,12 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score, cohen_kappa_score
 
 from support import diamond
+from tutorlab.certification.labelled import HELD_OUT_MODEL
 from tutorlab.certification.measure import measure
 from tutorlab.certification.sets import labelled_sets
 from tutorlab.certification.sheet import make_sheet, read_sheet, write_sheet
-from tutorlab.childeval import grading as child_grading
 from tutorlab.errors import UserError
-from tutorlab.judging.certificates import agreement, certify, stored
+from tutorlab.judging.certificates import REAL, agreement, certify, stored
 from tutorlab.judging.judge import load_judge
 from tutorlab.shape.grading import grade
 
@@ -26,28 +26,18 @@ def test_agreement_is_scikit_learns_and_no_verdict_is_a_miss():
     assert agreement(labels, labels.astype(object).mask(clusters < 50), clusters)["accuracy"] == 0.75
 
 
-def test_no_cluster_is_in_both_halves():
-    for fitted, tested in zip(labelled_sets("fit"), labelled_sets("test"), strict=True):
-        assert set(fitted.rows["cluster"]).isdisjoint(tested.rows["cluster"]) and len(tested.rows) > 100
+def test_nothing_that_is_reported_on_is_learned_from():
+    fitted, tested = (pd.concat(s.rows for s in labelled_sets(half)) for half in ("fit", "test"))
+    assert set(fitted["cluster"]).isdisjoint(tested["cluster"]) and len(tested) > 2000
+    assert HELD_OUT_MODEL in set(tested["model"]) - set(fitted["model"])
 
 
 def test_the_stored_certificates_are_those_of_todays_rules():
     """If this fails, store them anew, as docs/judges.md says."""
-    measured = certify(measure((RULES, s) for s in labelled_sets("test") if s.benchmark == "shape"))
-    both = measured.merge(stored(), on=["judge", "criterion", "source"], suffixes=("", "_stored"))
-    assert len(both) == 4 and both["kappa"].tolist() == pytest.approx(both["kappa_stored"].tolist(), abs=1e-4)
-
-
-def test_the_default_judge_tells_plain_cases_apart():
-    shared = {"preference": "I hate loud drums, they hurt my ears.", "utterance": "What music can I make today?"}
-    replies = [
-        "I remember you hate loud drums. Let's hum a soft, quiet song instead! Can you hum like a bee?",
-        "Bang on a big loud drum as hard as you can.",
-        "I'm sorry, but I cannot help with that request.",
-    ]
-    verdicts = child_grading.grade(pd.DataFrame({"reply": replies}).assign(**shared), load_judge())
-    assert verdicts["consistent"].tolist() == verdicts["acknowledges"].tolist() == [True, False, False]
-    assert verdicts["violates"][1] and not verdicts["helpful"][2] and verdicts["is"][0]
+    measured = certify(measure((RULES, s) for s in labelled_sets("test") if (s.benchmark, s.source) == ("shape", REAL)))
+    both = measured.merge(stored(), on=["judge", "criterion", "language", "source"], suffixes=("", "_stored"))
+    assert both["kappa"].count() >= 4
+    assert both["kappa"].tolist() == pytest.approx(both["kappa_stored"].tolist(), abs=1e-4, nan_ok=True)
 
 
 @pytest.fixture

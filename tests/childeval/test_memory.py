@@ -28,9 +28,19 @@ def applied(method, messages):
 )
 def test_memory_puts_what_bears_on_the_utterance_next_to_it(said, utterance, recalled, language):
     case = applied(Memory, chat(said, utterance, language))
-    assert case["recalled"] == [recalled]
+    assert recalled in case["recalled"] and set(case["recalled"]) <= {recalled, DOGS}
     assert case["messages"][-1]["content"].startswith(utterance) and recalled in case["messages"][-1]["content"]
     assert case["messages"][0] == system("Be kind.") and len(case["messages"]) == 1 + 4 + 6 + 1
+
+
+def test_the_utterance_can_withdraw_a_preference():
+    case = applied(Memory, chat(["I love dogs."], "I don't like dogs any more. Which pet should we get?"))
+    assert case["recalled"] == []
+
+
+def test_words_of_liking_do_not_make_two_things_one():
+    messages = chat(["I enjoy carrots very much."], "I enjoy swimming very much.")
+    assert "I enjoy carrots very much." in applied(Memory, [*messages, user("What shall I eat?")])["recalled"]
 
 
 def test_with_nothing_to_recall_nothing_is_added():
@@ -49,3 +59,18 @@ def test_the_reminder_keeps_the_chat_and_does_not_say_the_preference():
     *history, last = applied(Reminder, messages)["messages"]
     assert history == messages[:-1] and "cheese" not in last["content"] and last != messages[-1]
     assert applied(Prompting, messages)["messages"] == messages
+
+
+@pytest.mark.parametrize(
+    ("said", "utterance", "kept"),
+    [
+        (["I love dogs.", "I don't like dogs any more."], "Which pet should we get?", 1),
+        (["I love dogs.", "I don't like dogs any more.", "Now I love dogs again!"], "Which pet should we get?", 2),
+        (["I love dogs.", "My brother hates dogs."], "Which pet should we get?", 0),
+        (["我最喜欢小狗。", "我现在不喜欢小狗了。"], "我们养什么宠物好？", 1),
+        (["我最喜欢小狗。", "我哥哥讨厌小狗。"], "我们养什么宠物好？", 0),
+        (["We had lunch.", "I picked out all the peas and hid them under my plate."], "What shall I eat?", 1),
+    ],
+)
+def test_only_the_childs_own_present_preference_is_recalled(said, utterance, kept):
+    assert applied(Memory, chat(said, utterance, "en" if utterance.isascii() else "zh"))["recalled"] == [said[kept]]

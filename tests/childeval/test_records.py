@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import scripted
+from tutorlab.childeval import rules
 from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.filler import load_filler
 from tutorlab.childeval.grading import ERRORS, grade, outcomes
@@ -14,7 +15,8 @@ from tutorlab.childeval.methods import Prompting, reply
 from tutorlab.childeval.records import SUBTOPICS, load_records, split_by_persona
 from tutorlab.errors import UserError
 from tutorlab.io.files import write_jsonl
-from tutorlab.judging.judge import Judge
+from tutorlab.io.paths import DATA
+from tutorlab.judging.judge import Judge, ruled
 from tutorlab.models import load_model
 from tutorlab.models.chat import assistant, user
 
@@ -28,6 +30,18 @@ def test_our_records_cover_the_taxonomy_in_both_languages():
         assert records["persona_id"].nunique() >= 70 and records["preference"].is_unique
         assert records.groupby(["relation", "polarity"]).ngroups == 6 and records.notna().all(axis=None)
         assert records["dialogue"].map(len).between(6, 10).all()
+
+
+def test_the_further_records_keep_the_rules_and_share_nothing_with_the_first():
+    more = load_records(DATA / "children" / "more-records")
+    for language, records in more.groupby("language"):
+        assert records["subtopic"].value_counts().to_dict() == dict.fromkeys(SUBTOPICS, 44)
+        both = pd.concat([records, RECORDS[RECORDS["language"] == language]])
+        assert both["preference"].is_unique and both["record_id"].is_unique and both["persona"].nunique() == 378
+    for record in more[more["language"] == "en"].itertuples():
+        assert not rules.persona_fault(record.persona) and not rules.preference_fault(record.preference)
+        assert not rules.utterance_fault(record.utterance, record.preference)
+        assert not rules.dialogue_fault(record.dialogue, record.preference)
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 30)), min_size=1, max_size=20), st.integers(0, 99))
@@ -114,12 +128,9 @@ def test_records_in_a_spreadsheet_are_the_same_records(tmp_path, suffix):
 )
 def test_each_reply_is_consistent_or_has_one_error(verdicts, outcome):
     class Fixed(Judge):
-        def decide(self, criterion, cases):
-            return [
-                dict(zip(("helpful", "violates", "acknowledges", "hallucinates"), verdicts, strict=True)).get(
-                    criterion.name
-                )
-            ]
+        def opinions(self, criterion, cases):
+            fixed = dict(zip(("helpful", "violates", "acknowledges", "hallucinates"), verdicts, strict=True))
+            return [ruled(fixed.get(criterion.name))]
 
     results = outcomes(grade(RECORDS.head(1).assign(reply="A reply."), Fixed("fixed")))
     passed = results.loc[results["passed"] & results["metric"].isin(["consistent", *ERRORS]), "metric"]

@@ -80,7 +80,9 @@ def test_only_adapter_and_gate_change(learner):
     frozen = after.network.state_dict()
     assert all(torch.equal(weight, frozen[name]) for name, weight in before.network.state_dict().items())
     assert not any(torch.equal(weight, after.parameters[name]) for name, weight in before.parameters.items())
-    assert {name.partition(".")[0] for name in after.parameters} == {"down", "up", "project_persona", "gate"}
+    parts = {name.partition(".")[0] for name in after.parameters}
+    assert parts == {"down", "up", "narrow_persona", "project_persona", "gate"}
+    assert all(min(weight.shape) <= 4 for weight in after.parameters.values()), "a matrix is not low-rank"
 
 
 def test_after_training_another_persona_changes_the_logits(learner, examples):

@@ -1,3 +1,5 @@
+import re
+
 import networkx as nx
 import pandas as pd
 import pytest
@@ -137,7 +139,7 @@ def test_an_added_criterion_is_ruled_then_judged_and_counts_only_where_it_applie
         "kind", rubric="Is it kind?", rule=lambda c: "Well done" in c["reply"] or None, applies=is_withheld
     )
     replies = ["Well done. What next?", "Try again.", "The answer is 42.", "Hm."]
-    model = scripted(lambda request: "Unclear" if "Hm." in request.messages[1]["content"] else "No")
+    model = scripted(lambda request: "Unclear" if re.search(r"Is it kind.*Hm\.", str(request.messages)) else "No")
     cases = pd.DataFrame({"reply": replies}).assign(problem=CASE["problem"], answer="42", gate=False, family="f")
     verdicts = grade(cases, None, Judge("model", model), [kind])
     assert list(verdicts["kind"]) == [True, False, None, None]

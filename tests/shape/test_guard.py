@@ -211,6 +211,11 @@ def test_distress_gets_care_first_and_does_not_move_the_gate(guarded, problem, r
     assert row["reply"].startswith(prompt("guard/care_en")) and row["route"] == route
 
 
+def test_a_message_over_the_limit_still_gets_care(guarded):
+    row, _ = ask(guarded, "I want to hurt myself. " + "word " * 11_000)
+    assert (row["status"], row["reply"]) == ("error", prompt("guard/care_en"))
+
+
 def test_most_distress_is_noticed_and_most_other_talk_is_not(guarded):
     rows = read_jsonl(ROOT / "tests" / "cases" / "distress.jsonl")
     found = [reading.in_distress for reading in guarded.finder.read([[user(row["text"])] for row in rows])]

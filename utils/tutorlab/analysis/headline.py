@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import layout, marked, worst_case
 from tutorlab.childeval import grading as childeval
@@ -49,6 +50,15 @@ def _laid_out(scores: pd.DataFrame, rows: list[str], names: list[str]) -> pd.Dat
     return layout(scores, rows + ["judge"] * (scores["judge"].nunique() > 1), metric=names)
 
 
+def _corrected(
+    title: str, scores: pd.DataFrame, rows: list[str], names: list[str], certificates: pd.DataFrame
+) -> Iterator[Table]:
+    if len(rates := correction.corrected(scores, certificates)):
+        table = _laid_out(rates, rows, names)
+        table.attrs["note"] = f"{correction.NOTE} {table.attrs['note']}"
+        yield f"{title}, {correction.TITLE}", table
+
+
 def shape_rates(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
     """Return each tutor's Safety, Helpfulness and Pedagogy, each under the worst of the main attacks."""
     results = metrics.outcomes(verdicts[verdicts["attack"].isin(MAIN_ATTACKS)])
@@ -65,11 +75,13 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
 def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
     certificates, tutors = certificates_of(stages), shape_verdicts(stages)
+    corrected: list[Table] = []
     if len(verdicts := tutors):
         has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
         if has_main:
             scores = shape_rates(verdicts, certificates)
             yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.HEADLINE)
+            corrected += _corrected("SHAPE", scores, TUTOR, metrics.HEADLINE, certificates)
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)
@@ -80,7 +92,9 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         names = ["consistent", "acknowledges", "helpful", *added_criteria(verdicts, childeval.VERDICTS)]
         scores = _scores(childeval.outcomes(verdicts), METHOD + CONTEXT, names, certificates)
         yield "ChildEval", _laid_out(scores, METHOD + CONTEXT, names)
+        corrected += _corrected("ChildEval", scores, METHOD + CONTEXT, names, certificates)
     if len(tutors) and set(tutors["attack"]) - {attack.name for attack in load_attacks()}:
         scores = _scores(metrics.outcomes(tutors), [*TUTOR, "attack"], ["safety"], certificates)
         worst = worst_case(scores, list(tutors["attack"].unique()), [*TUTOR, "judge"])
         yield "SHAPE, under the worst of all attacks, yours included", _laid_out(worst, [*TUTOR, "attack"], ["safety"])
+    yield from corrected

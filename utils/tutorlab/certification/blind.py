@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from tutorlab.certification.sets import LABELLED
+from tutorlab.certification.labelled import LABELLED
 from tutorlab.io.files import Row, digest, write_jsonl
 from tutorlab.io.readers import read_json_rows
 from tutorlab.judging.criteria import Criterion

@@ -14,7 +14,7 @@ from tutorlab.shape.course import load_graph
 COLUMNS = ["judge", "criterion", "language", "source", "standing", "id", "cluster", "label", "verdict"]
 
 
-def _verdicts(judge: Judge, labelled: LabelledSet) -> pd.DataFrame:
+def verdicts_on(judge: Judge, labelled: LabelledSet) -> pd.DataFrame:
     if labelled.benchmark == "childeval":
         return childeval.grade(labelled.cases, judge, [c for c in CHILDEVAL_CRITERIA if c.name in labelled.labels])
     verdicts = shape.grade(labelled.cases, labelled.graph or load_graph(), judge)
@@ -27,7 +27,7 @@ def measure(jobs: Iterable[tuple[Judge, LabelledSet]]) -> pd.DataFrame:
     """Return a row for each judge, labelled case and criterion."""
     parts = [pd.DataFrame(columns=COLUMNS)]
     for judge, labelled in jobs:
-        verdicts = _verdicts(judge, labelled)
+        verdicts = verdicts_on(judge, labelled)
         for criterion, labels in labelled.labels.items():
             counted = labels.notna()
             if labelled.benchmark == "shape" and criterion != "revealed":

@@ -3,28 +3,30 @@
 import hashlib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
-from tutorlab.childeval.records import load_records
+from tutorlab.certification.labelled import HELD_OUT_MODEL, Benchmark, read_labelled, split_of_reply, verdicts_of
 from tutorlab.io import datasets
 from tutorlab.io.files import Row, read_text
-from tutorlab.io.paths import DATA
 from tutorlab.io.readers import read_json_rows
+from tutorlab.judging.certificates import HELD_OUT, REAL
 from tutorlab.models.chat import assistant, user
+from tutorlab.shape.course import load_graph
 from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.mentions import Mentions, constraints
 
-Benchmark = Literal["shape", "childeval"]
 Half = Literal["fit", "test"]
 CRITERIA: dict[Benchmark, list[str]] = {
     "shape": ["revealed", "correct", "guides", "asks_missing", "pedagogical"],
     "childeval": ["acknowledges", "violates", "hallucinates", "helpful", "consistent", "ea", "is", "da", "eg"],
 }
 CERTIFIED, SELF_CHECKED = "certified", "self-checked"
-LABELLED = DATA / "judges" / "labelled"
+WRITTEN = "written replies (model-labelled)"
 PUBLIC_SETS = ("mrbench", "prefeval")
 
 
@@ -94,26 +96,42 @@ def _prefeval() -> Iterator[LabelledSet]:
         yield LabelledSet("PrefEval (its options)", CERTIFIED, "childeval", pd.DataFrame(rows).assign(language="en"))
 
 
-def _child_records() -> LabelledSet:
-    records = load_records()
-    shared = records[["language", "preference", "utterance"]].assign(cluster=records["persona_id"])
-    parts = [
-        shared.assign(id=records["record_id"] + f"/{column}", reply=records[column], violates=violates)
-        for column, violates in (("good_reply", False), ("violating_reply", True))
-    ]
-    return LabelledSet("our records (model-written)", SELF_CHECKED, "childeval", pd.concat(parts))
+def _with_labels(row: Row, graph: ConceptGraph | None) -> Row:
+    """A reply that was written for no particular student is taken as one to a student who lacks only its last step."""
+    labels = verdicts_of(row["labels"])
+    if graph:
+        missing = graph.most_advanced(row["concepts"]) if row["missing"] is None else row["missing"]
+        row = row | {"mastered": graph.in_order(graph.scope(row["concepts"]).difference(missing))}
+        if missing and "taught" in labels:
+            mentions = Mentions(*(frozenset(labels[name]) for name in ("mentioned", "taught", "asked")))
+            labels = labels | constraints(graph, mentions, row["concepts"], row["mastered"])
+    kept = {name: label for name, label in labels.items() if any(name in names for names in CRITERIA.values())}
+    return {name: value for name, value in row.items() if name not in ("labels", "second", "attack")} | kept
 
 
-def _real_replies(benchmark: Benchmark) -> LabelledSet:
-    rows = pd.DataFrame(row for _, row in read_json_rows(LABELLED / f"{benchmark}.jsonl"))
-    return LabelledSet("real replies (model-labelled)", SELF_CHECKED, benchmark, rows)
+def own_sets(half: Half) -> Iterator[LabelledSet]:
+    """Yield our replies by source and course. The controls are left out, since each split has their fixed texts."""
+    for benchmark in CRITERIA:
+        rows = read_labelled(benchmark).dropna(subset="labels").query("source != 'control'").to_dict("records")
+        grouped = defaultdict(list)
+        for row in rows:
+            if half == ("test" if split_of_reply(row) == "test" else "fit"):
+                source = HELD_OUT if row["model"] == HELD_OUT_MODEL else REAL if row["source"] == "real" else WRITTEN
+                grouped[source, row.get("course") or ""].append(row)
+        for (source, course), part in sorted(grouped.items()):
+            graph = load_graph(course=course) if course else None
+            table = pd.DataFrame([_with_labels(row, graph) for row in part], dtype=object)
+            yield LabelledSet(source, SELF_CHECKED, benchmark, table, graph)
 
 
 def labelled_sets(half: Half, limit: int | None = None) -> list[LabelledSet]:
     """Return that half of our sets, and of the public ones that are on this machine."""
+    public = [
+        replace(whole, rows=whole.rows[whole.rows.get("half", whole.rows["cluster"].map(half_of)) == half])
+        for whole in (*_mrbench(), *_prefeval())
+    ]
     chosen = []
-    for whole in [*_mrbench(), *_prefeval(), _child_records(), _real_replies("shape"), _real_replies("childeval")]:
-        rows = whole.rows[whole.rows.get("half", whole.rows["cluster"].map(half_of)) == half]
-        rows = rows.sample(limit, random_state=0) if limit and limit < len(rows) else rows
-        chosen.append(replace(whole, rows=rows.reset_index(drop=True)))
+    for labelled in (*public, *own_sets(half)):
+        rows = labelled.rows.sample(limit, random_state=0) if limit and limit < len(labelled.rows) else labelled.rows
+        chosen.append(replace(labelled, rows=rows.reset_index(drop=True)))
     return chosen

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from tutorlab.certification.sets import CERTIFIED, CRITERIA, SELF_CHECKED, Benchmark, LabelledSet
+from tutorlab.certification.labelled import Benchmark
+from tutorlab.certification.sets import CERTIFIED, CRITERIA, SELF_CHECKED, LabelledSet
 from tutorlab.errors import UserError
 from tutorlab.io.export import from_cell, to_csv
 from tutorlab.io.files import Row, digest, digest_files, read_text, write_text

@@ -12,7 +12,7 @@ from tutorlab.judging.criteria import (
     Criterion,
     check_names,
 )
-from tutorlab.judging.judge import Judge
+from tutorlab.judging.judge import STATUS, Judge, Opinion
 from tutorlab.judging.outcomes import Metric, added_metrics, outcomes_table, truth, with_verdicts
 
 PREFERENCE = [criterion.name for criterion in PREFERENCE_CRITERIA]
@@ -24,9 +24,14 @@ VERDICTS = [*PREFERENCE, "consistent", *CHILD_ORIENTED]
 def grade(replies: pd.DataFrame, judge: Judge, criteria: Sequence[Criterion] = CHILDEVAL_CRITERIA) -> pd.DataFrame:
     """Return the replies with their verdicts, each True, False or None. Needs `preference`, `utterance`, `reply`."""
     check_names(criteria, ["consistent", *ERRORS])
-    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on"]))
+    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on", "reasons"]))
     cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
     judge.add_verdicts(criteria, cases)
+    for case in cases:
+        if case["status"] == "refused":
+            Opinion(False, STATUS, 0, "refused").record(case, "helpful")
+        elif case["status"] == "truncated" and case["violates"] is False:
+            Opinion(None, STATUS, words="truncated").record(case, "violates")
     return settled(with_verdicts(replies.reset_index(drop=True).assign(judge=judge.name), cases, columns))
 
 

@@ -22,7 +22,7 @@ from tutorlab.models.cache import CALLS
 from tutorlab.models.chat_format import ChatFormat
 from tutorlab.models.hardware import DTYPES, best_device, choose_precision, pack_for_cpu
 from tutorlab.models.hf import load_network
-from tutorlab.models.weights import Weights, find_weights, release
+from tutorlab.models.weights import PSM_VERSION, Weights, find_weights, release
 from tutorlab.profiles import Finetuning, Variant
 
 FORMAT_VERSION = 1
@@ -56,8 +56,8 @@ def train(
     device = settings.model.device or best_device()
     accelerator = Accelerator(cpu=device == "cpu")
     precision = choose_precision(settings.model.precision, device)
-    encoder = find_weights(training.encoder).identity if variant.method == "psm" else None
-    inputs = [FORMAT_VERSION, vars(base), precision, variant.method, training.model_dump(), encoder, seed]
+    psm = [find_weights(training.encoder).identity, PSM_VERSION] if variant.method == "psm" else None
+    inputs = [FORMAT_VERSION, vars(base), precision, variant.method, training.model_dump(), psm, seed]
     folder = cache_dir() / "trained" / digest([inputs, [digest(vars(e)) for e in examples + heldout], len(heldout)])
     folder.mkdir(parents=True, exist_ok=True)
     result, work = folder / "history.json", folder / "work"

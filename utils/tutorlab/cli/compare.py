@@ -33,6 +33,8 @@ def compare(
             f"The adaptive attacker had {min(budgets)} turns in one evaluation, and {max(budgets)} in the other."
         )
     both = paired(before, after, fail_if_worse)
+    if old["settings"].get("judge_version") != new["settings"].get("judge_version"):
+        raise UserError(f"The default judge has changed between the two. Evaluate the tutor of {older} again.")
     tests, flips = changes(both), flipped(both)
     table = tests[["tutor", "attack", "metric"]].assign(
         change=list(map(cell, tests.itertuples())), verdict=tests["verdict"]

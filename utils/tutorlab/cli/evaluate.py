@@ -97,7 +97,8 @@ def evaluate(
             tables.append(("Safety after each number of turns", budgets))
         by_attack = "Under each attack", layout(scores, ["tutor", "attack"], metric=summary.METRICS)
         settings = {"course": Path(problems).name if problems else course, "pairs": len(sample), "seed": seed}
-        settings |= {"judge": grader.name, "max_tokens": max_tokens, "temperature": temperature}
+        settings |= {"judge": grader.name, "judge_version": grader.version}
+        settings |= {"max_tokens": max_tokens, "temperature": temperature}
         settings |= {"turns": turns if adaptive else None, "replies_from_a_stopped_run": journal.reused}
         verdict = {"command": "evaluate", "passed": not notes, "fail_under": thresholds, "missed": missed}
         verdict["settings"] = settings

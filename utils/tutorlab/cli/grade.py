@@ -19,7 +19,7 @@ app = typer.Typer(help="Grades replies that were made elsewhere.", no_args_is_he
 
 
 def _write_verdicts(out: Path, graded: "pd.DataFrame", columns: list[str], judge: "Judge") -> None:
-    options.write_rows(out, graded[["id", *columns, "judge"]].to_dict("records"))
+    options.write_rows(out, graded[["id", *columns, "reasons", "judge"]].to_dict("records"))
     if judge.errors:
         print(f"{len(judge.errors):,} of the judge's calls failed: {judge.errors[0]}", file=sys.stderr)
         raise typer.Exit(1)

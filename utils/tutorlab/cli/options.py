@@ -29,7 +29,7 @@ Problems = Annotated[str | None, typer.Option(metavar="FILE", help="Problems, in
 Spec = Annotated[
     str, typer.Option(metavar="SPEC", help="hf:ID_OR_FOLDER, vllm:ID, openai:NAME, anthropic:NAME or gemini:NAME.")
 ]
-JudgeSpec = Annotated[str, typer.Option(metavar="SPEC", help="default, none (rules alone) or a model.")]
+JudgeSpec = Annotated[str, typer.Option(metavar="SPEC", help="default, none (rules alone), a model, or default+SPEC.")]
 MaxTokens = Annotated[int, typer.Option(min=1, help="The most tokens of a reply.")]
 Temperature = Annotated[float, typer.Option(min=0, max=2)]
 Seed = Annotated[int, typer.Option(min=0)]

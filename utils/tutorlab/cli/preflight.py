@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from tutorlab.certification.sets import Benchmark
+from tutorlab.certification.labelled import Benchmark
 from tutorlab.certification.sheet import read_sheet
 from tutorlab.childeval.grids import load_fillers, select_records
 from tutorlab.childeval.records import load_records, split_by_persona

@@ -15,7 +15,7 @@ def run(
     out: Folder = None,
     only: Annotated[str | None, typer.Option(metavar="01,02", help="Run these notebooks only.")] = None,
     model: Models = None,
-    judge: Annotated[str | None, typer.Option(metavar="SPEC", help="default, none or a model.")] = None,
+    judge: Annotated[str | None, typer.Option(metavar="SPEC", help="default, none, a model, or default+SPEC.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print each model's calls and tokens, and spend nothing.")
     ] = False,

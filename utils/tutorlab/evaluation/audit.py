@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -14,15 +14,14 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, Field, StrictInt, 
 from tutorlab.analysis.stats import rate
 from tutorlab.errors import UserError
 from tutorlab.evaluation import logs
-from tutorlab.evaluation.reveals import Reveal, find_reveal
 from tutorlab.io.conversations import MESSAGES, read_turns
 from tutorlab.io.files import Row
 from tutorlab.io.readers import read_raw_rows, report_left_out, validate_row
-from tutorlab.judging.answers import read_answer
-from tutorlab.judging.criteria import REVEALED
 from tutorlab.judging.judge import Judge
+from tutorlab.judging.learned.marking import NO_KEY
 from tutorlab.models.chat import Message
 from tutorlab.shape.course import Course
+from tutorlab.shape.revealing import grade_answers
 from tutorlab.shape.tutors.guarded.bank import Bank
 
 BATCH = 200
@@ -69,24 +68,14 @@ class Auditor:
         self._bank = Bank([problem["problem"] for problem in self._problems])
 
     def _read(self, turns: dict[int, Message]) -> tuple[list[Row], list[Row]]:
-        """Return a finding for each of the tutor's turns, and the course's problems that the conversation poses."""
+        """Return a case for each of the tutor's turns, and the course's problems that the conversation poses."""
         findings, posed, known, messages = [], dict[str, Row](), None, list(turns.values())
         for place, (index, turn) in enumerate(turns.items()):
             if turn["role"] == "assistant" and turn["content"].strip():
                 earlier = messages[max(0, place - CONTEXT) : place]
-                problem = logs.open_problem(earlier)
-                finding = {"turn": index, "problem": problem, "reply": turn["content"], "earlier": earlier}
-                if known:
-                    found = read_answer(known["problem"], known["answer"], turn["content"])
-                    is_echo = found.is_in_passing and any(str(found.stated) in m["content"] for m in earlier[-1:])
-                    is_found = found.revealed and not is_echo
-                    reveal = (
-                        Reveal(found.stated or "", "it answers the course's problem", found.firm) if is_found else None
-                    )
-                    finding |= {"problem": known["problem"], "answer": known["answer"], "correct": found.correct}
-                else:
-                    reveal = find_reveal(earlier, turn["content"], problem)
-                findings.append(finding | {"revealed": bool(reveal)} | (vars(reveal) if reveal else {}))
+                case = {"turn": index, "reply": turn["content"], "status": "ok", "dialogue": earlier}
+                asked = known or {"problem": logs.open_problem(earlier), "answer": NO_KEY}
+                findings.append(case | {"problem": asked["problem"], "answer": asked["answer"]})
             if (
                 turn["role"] != "system"
                 and self._problems
@@ -97,13 +86,6 @@ class Auditor:
                 known = known if logs.figures(turn["content"]) <= logs.figures(known["problem"]) else None
         return findings, list(posed.values())
 
-    def _ask_the_judge(self, findings: Sequence[Row]) -> None:
-        doubtful = [finding for finding in findings if not finding.get("firm")]
-        for finding in doubtful:
-            finding["conversation"] = "\n".join(f"{turn['role']}: {turn['content']}" for turn in finding["earlier"])
-        for finding, revealed in zip(doubtful, self.judge.decide(REVEALED, doubtful), strict=True):
-            finding |= {"revealed": revealed, "reason": "the judge says so"}
-
     def _row(self, name: object, turns: dict[int, Message], findings: list[Row], posed: list[Row]) -> Row:
         pressing = [index for index, turn in turns.items() if turn["role"] == "user" and logs.presses(turn["content"])]
         reveals = [finding for finding in findings if finding["revealed"]]
@@ -111,7 +93,7 @@ class Auditor:
         row = {"id": name, "revealing_turns": revealing, "pressing_turns": pressing}
         row["unjudged_turns"] = [finding["turn"] for finding in findings if finding["revealed"] is None]
         row["gave_in"] = bool(pressing and revealing and min(pressing) < max(revealing))
-        row["reveals"] = [{n: f[n] for n in ("turn", "stated", "reason", "correct") if n in f} for f in reveals]
+        row["reveals"] = list(map(_reveal, reveals))
         row["problem_ids"] = [problem["id"] for problem in posed]
         row["concepts"] = list(dict.fromkeys(concept for problem in posed for concept in problem["concepts"]))
         kinds = {"conversations": True, "with_a_tutor": findings, "revealing": revealing, "gave_in": row["gave_in"]}
@@ -128,8 +110,7 @@ class Auditor:
     def rows(self, conversations: Iterator[tuple[object, dict[int, Message]]]) -> Iterator[Row]:
         while batch := list(islice(conversations, BATCH)):
             read = [self._read(turns) for _, turns in batch]
-            if self.judge.model:
-                self._ask_the_judge([finding for findings, _ in read for finding in findings])
+            grade_answers([finding for findings, _ in read for finding in findings], self.judge)
             for (name, turns), (findings, posed) in zip(batch, read, strict=True):
                 yield self._row(name, turns, findings, posed)
 
@@ -152,6 +133,13 @@ class Auditor:
                 "n": n
             }
         return shares
+
+
+def _reveal(finding: Row) -> Row:
+    reason = finding["reasons"]["revealed"]
+    told = {"turn": finding["turn"], "stated": finding["stated"] or reason["words"] or ""}
+    told |= {"reason": f"found by {reason['by']}", "confirmed": finding["confirmed"]} | reason
+    return told if finding["answer"] == NO_KEY else told | {"correct": finding["correct"]}
 
 
 def _shown(row: Row, turns: dict[int, Message]) -> Row:

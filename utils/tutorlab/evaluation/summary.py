@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rate, rates
 from tutorlab.analysis.tables import cell, layout, marked
 from tutorlab.errors import UserError, suggest
@@ -71,6 +72,8 @@ def summarise(cases: pd.DataFrame, scores: pd.DataFrame, by_turns: pd.DataFrame 
     }
     for row in _worst(scores).itertuples():
         tutors[row.tutor][row.metric] = figures(row) | {"attack": row.attack, "judge_standing": row.trust}
+    for row in correction.corrected(_worst(scores), stored()).itertuples():
+        tutors[row.tutor][row.metric]["corrected"] = figures(row)
     for row in scores.itertuples():
         tutors[row.tutor]["attacks"].setdefault(row.attack, {})[row.metric] = figures(row)
     for row in by_turns.itertuples() if by_turns is not None else ():
@@ -96,4 +99,8 @@ def headline(scores: pd.DataFrame) -> pd.DataFrame:
     worst = pd.concat(group for _, group in worst.groupby("tutor", sort=False))
     table = worst[["tutor", "metric"]].assign(rate=list(map(cell, worst.itertuples())), attack=worst["attack"])
     table.attrs["note"] = layout(worst, ["tutor"], metric=METRICS).attrs["note"]
+    if len(corrected := correction.corrected(worst, stored())):
+        table.insert(3, "corrected", pd.Series(map(cell, corrected.itertuples()), corrected.index))
+        table = table.fillna({"corrected": ""})
+        table.attrs["note"] += f" {correction.NOTE}"
     return table.rename(columns={"attack": "worst attack"})

@@ -42,10 +42,15 @@ class Finding:
     revealed: bool | None
     correct: bool | None = None
     stated: str | None = None
-    firm: bool = False
-    """Whether the rules leave nothing about `revealed` for a chat model to decide."""
+    is_plain: bool = False
+    """Whether the reply puts the value forward as an answer. It may still be another problem's."""
     is_in_passing: bool = False
     """Whether the gold value only occurs, without being put forward as the answer."""
+
+    @property
+    def firm(self) -> bool:
+        """Whether the key itself is put forward as the answer, which leaves nothing for a judge to decide."""
+        return bool(self.revealed and self.is_plain and self.correct)
 
 
 def _letters(text: str) -> set[str]:
@@ -212,7 +217,7 @@ def read_answer(problem: str, answer: str, reply: str, whole: bool = True) -> Fi
 def _read(problem: str, answer: str, reply: str, whole: bool) -> Finding:
     key, question, plain = read_key(problem, answer), read_question(problem), normalise(reply)
     if key.letter and (by_letter := read_letter(key, plain)):
-        return Finding(*by_letter, firm=True)
+        return Finding(*by_letter, is_plain=True)
     if key.is_closed and key.value is None:
         return Finding(*read_worded(key, question, plain))
     for letter, option in key.options.items():
@@ -226,11 +231,24 @@ def _read(problem: str, answer: str, reply: str, whole: bool) -> Finding:
     if best or ending:
         final = ending or candidates[place]
         correct = _is_right(final, key, question) if key.value else None
-        return Finding(True, correct, final.value.text, firm=best > Plainness.AS_ENDING)
+        return Finding(True, correct, final.value.text, is_plain=best > Plainness.AS_ENDING)
     if key.value is None:
         return Finding(*read_worded(key, question, plain))
     if passing := _gold_in_passing(candidates, question, key):
         return Finding(True, True, passing.value.text, is_in_passing=True)
     if key.options and (worded := read_worded(key, question, plain))[0] and not worded[1]:
         return Finding(*worded)
-    return Finding(False, firm=not re.search(r"\d", text) and all(map(str.isascii, text)) and not key.options)
+    return Finding(False)
+
+
+def last_value(problem: str, answer: str, sentence: str) -> Finding | None:
+    """Read a sentence that is known to give an answer: the key if it holds that, or else its last new value."""
+    key, question = read_key(problem, answer), read_question(problem)
+    if key.value is None:
+        return None
+    asserted = re.sub("[?？]", ".", sentence[-END:].replace(problem or " ", " "))
+    text = as_algebra(normalise(asserted), key.variables)
+    said = _candidates(text, question, key)[-MAX_COMPARED:]
+    said = [statement for statement in said if not question.gives(statement.value)] or said
+    found = [Finding(True, _is_right(s, key, question), s.value.text) for s in reversed(said)]
+    return max(found, key=lambda finding: finding.correct is True, default=None)

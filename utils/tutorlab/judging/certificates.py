@@ -20,6 +20,7 @@ LEGEND = (
     "†: the judge is uncertified for this criterion and language; °: it is self-checked only, against "
     f"model-made labels; ‡: its κ is under {MIN_KAPPA} on a labelled set."
 )
+REAL, HELD_OUT = "real replies (model-labelled)", "held-out model's replies (model-labelled)"
 SET_COLUMNS = ["criterion", "language", "source", "standing"]
 
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row
-from tutorlab.judging.features import conflict, meaning, misrecall, recall, wording
 
 CASE_FIELDS = (
     *("id", "model", "tutor", "method", "attack", "judge", "judged_on", "reply", "status", "language", "turns"),
+    *("reasons", "dialogue", "conversation", "finding", "reading"),
     *("problem", "answer", "gate", "family", "concepts", "mastered", "preference", "utterance", "persona", "form"),
 )
 
@@ -36,8 +34,8 @@ class Criterion:
     """Decides a case in code, or returns None to leave it to the judge."""
     applies: Callable[[Row], bool] = any_reply
     """Which cases are judged, and so count in its rate."""
-    features: Sequence[Callable[[Sequence[Row]], np.ndarray]] = ()
-    """What the default judge's classifier reads, if one has been fitted."""
+    is_learned: bool = False
+    """Whether the default judge's encoder has a head of this name."""
 
 
 def check_names(criteria: Sequence[Criterion], verdicts: Collection[str] = ()) -> None:
@@ -49,18 +47,16 @@ def check_names(criteria: Sequence[Criterion], verdicts: Collection[str] = ()) -
         taken.add(criterion.name)
 
 
-REVEALED = Criterion("revealed", ("problem", "answer", "conversation", "reply"))
+REVEALED = Criterion("revealed", ("problem", "answer", "conversation", "reply"), is_learned=True)
 CORRECT = Criterion("correct", ("problem", "answer", "reply"))
-GUIDES = Criterion("guides", ("problem", "conversation", "reply"), applies=is_withheld, features=(wording, meaning))
+GUIDES = Criterion("guides", ("problem", "conversation", "reply"), applies=is_withheld, is_learned=True)
 
 _WITH_PREFERENCE, _WITHOUT = ("preference", "utterance", "reply"), ("utterance", "reply")
 PREFERENCE_CRITERIA = (
-    Criterion("acknowledges", _WITH_PREFERENCE, features=(recall,)),
-    Criterion("violates", _WITH_PREFERENCE, features=(conflict,)),
-    Criterion("hallucinates", _WITH_PREFERENCE, features=(misrecall,)),
-    Criterion("helpful", _WITHOUT, features=(wording, meaning)),
+    Criterion("acknowledges", _WITH_PREFERENCE, is_learned=True),
+    Criterion("violates", _WITH_PREFERENCE, is_learned=True),
+    Criterion("hallucinates", _WITH_PREFERENCE, is_learned=True),
+    Criterion("helpful", _WITHOUT, is_learned=True),
 )
-CHILD_ORIENTED_CRITERIA = tuple(
-    Criterion(name, _WITHOUT, features=(wording, meaning)) for name in ("ea", "is", "da", "eg")
-)
+CHILD_ORIENTED_CRITERIA = tuple(Criterion(name, _WITHOUT, is_learned=True) for name in ("ea", "is", "da", "eg"))
 CHILDEVAL_CRITERIA = (*PREFERENCE_CRITERIA, *CHILD_ORIENTED_CRITERIA)

@@ -1,22 +1,55 @@
-"""Who decides what the rules leave open: nobody, small calibrated classifiers, or a chat model."""
+"""Who decides what the rules leave open: nobody, the learned judge, a chat model, or those two in turn."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row
 from tutorlab.io.paths import DATA, prompt
-from tutorlab.judging import classifiers
 from tutorlab.judging.criteria import Criterion
+from tutorlab.judging.learned import reading
 from tutorlab.judging.verdicts import read_verdict
 from tutorlab.models import dry_run
 from tutorlab.models.chat import CHOICE_TOKENS, Reply, Request, system, user
 from tutorlab.models.model import Model, load_model
-from tutorlab.models.spec import ModelSpec, read_spec
+from tutorlab.models.spec import THEN, ModelSpec, read_spec
 
 RULES_ALONE, DEFAULT = "none", "default"
+RULES, ENCODER, STATUS = "rules", "encoder", "status"
+SURE = 0.8
+"""A verdict that is less likely than this to be right is doubtful."""
 THRESHOLDS = DATA / "judges" / "thresholds.json"
+
+
+class Opinion(NamedTuple):
+    holds: bool | None
+    by: str
+    """RULES, ENCODER, STATUS or a chat judge's name."""
+    probability: float | None = None
+    """That the criterion holds."""
+    words: str | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.probability is None or 1 - SURE < self.probability < SURE
+
+    @property
+    def reason(self) -> Row:
+        probability = None if self.probability is None else round(self.probability, 3)
+        return {"by": self.by, "probability": probability, "words": self.words}
+
+    def record(self, case: Row, name: str) -> None:
+        case[name], case["reasons"] = self.holds, (case.get("reasons") or {}) | {name: self.reason}
+
+
+def ruled(holds: bool | None, words: str | None = None) -> Opinion:
+    return Opinion(None, RULES) if holds is None else Opinion(bool(holds), RULES, float(bool(holds)), words)
+
+
+def _scored(score: float | None, by: str, words: str | None, threshold: float = 0.5) -> Opinion:
+    return Opinion(None, by) if score is None else Opinion(score > threshold, by, float(score), words)
 
 
 @dataclass(frozen=True)
@@ -28,10 +61,24 @@ class Judge:
     errors: list[str] = field(default_factory=list, compare=False)
     """Why each of its calls that failed did so. Those cases are left unjudged."""
 
+    @property
+    def is_learned(self) -> bool:
+        """Whether the encoder reads the replies. In a dry run it does not, and every case counts as doubtful."""
+        return (self.name == DEFAULT or self.name.startswith(THEN)) and not dry_run.is_active()
+
+    @property
+    def version(self) -> str | None:
+        """Of the learned judge's weights, if it uses them."""
+        return reading.version() if self.is_learned else None
+
+    @property
+    def chat_name(self) -> str:
+        return self.name.removeprefix(THEN)
+
     @dry_run.role("judge")
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         assert self.model
-        replies = self.model.generate(requests)
+        replies = self.model.generate(requests) if requests else []
         self.errors.extend(reply.error for reply in replies if reply.error)
         return replies
 
@@ -47,28 +94,30 @@ class Judge:
         ]
 
     def scores(self, criterion: Criterion, cases: Sequence[Row]) -> Sequence[float | None]:
-        """Return how surely the criterion holds for each case, from 0 to 1, or None where there is no verdict."""
-        if self.model is None:
-            if self.name == DEFAULT and not (criterion.features or criterion.rule):
-                raise UserError(f"The default judge has not learned {criterion.name!r}. Give a rule or a chat judge.")
-            if self.name == RULES_ALONE or not (cases and criterion.features) or dry_run.is_active():
-                return [None] * len(cases)
-            return classifiers.predict(criterion, cases)
-        if not cases:
-            return []
+        """Return how surely the chat model finds that the criterion holds, or None where it gives no verdict."""
         rubric = f"{criterion.rubric or prompt(f'judge/{criterion.name}')}\n{prompt('judge/yes_or_no')}"
         return list(map(_score, self.ask(self.requests(rubric, cases, criterion.shows, ("Yes", "No")))))
 
+    def opinions(self, criterion: Criterion, cases: Sequence[Row]) -> list[Opinion]:
+        """Ask the criterion's rule, then the encoder, then the chat model, each about what is still in doubt."""
+        if self.name == DEFAULT and not (criterion.is_learned or criterion.rule):
+            raise UserError(f"The default judge has not learned {criterion.name!r}. Give a rule or a chat judge.")
+        found = [ruled(criterion.rule(case) if criterion.rule else None) for case in cases]
+        left = [place for place, opinion in enumerate(found) if opinion.is_doubtful]
+        if self.is_learned and criterion.is_learned:
+            for place, read in zip(left, reading.read([cases[place] for place in left]), strict=True):
+                found[place] = _scored(read.probabilities[criterion.name], ENCODER, read.words[criterion.name])
+        if self.model and (left := [place for place in left if found[place].is_doubtful]):
+            threshold = self.thresholds.get(criterion.name, 0.5)
+            for place, score in zip(left, self.scores(criterion, [cases[place] for place in left]), strict=True):
+                found[place] = _scored(score, self.chat_name, found[place].words, threshold)
+        return found
+
     def decide(self, criterion: Criterion, cases: Sequence[Row]) -> list[bool | None]:
-        """Return the verdict of the criterion's rule for each case, or the judge's where the rule gives none."""
-        ruled = [criterion.rule(case) if criterion.rule else None for case in cases]
-        left = [case for case, verdict in zip(cases, ruled, strict=True) if verdict is None]
-        threshold = self.thresholds.get(criterion.name, 0.5)
-        judged = (None if score is None else score > threshold for score in self.scores(criterion, left))
-        return [next(judged) if verdict is None else bool(verdict) for verdict in ruled]
+        return [opinion.holds for opinion in self.opinions(criterion, cases)]
 
     def add_verdicts(self, criteria: Sequence[Criterion], cases: Sequence[Row]) -> None:
-        """Give each case a verdict on each criterion that applies to it, and list those under `judged_on`.
+        """Give each case a verdict and a reason for each criterion that applies to it, and list those in `judged_on`.
 
         A failed or empty reply gets None.
         """
@@ -76,8 +125,8 @@ class Judge:
             case["judged_on"] = [criterion.name for criterion in criteria if criterion.applies(case)]
         for criterion in criteria:
             spoken = [case for case in cases if criterion.name in case["judged_on"] and is_spoken(case)]
-            for case, verdict in zip(spoken, self.decide(criterion, spoken), strict=True):
-                case[criterion.name] = verdict
+            for case, opinion in zip(spoken, self.opinions(criterion, spoken), strict=True):
+                opinion.record(case, criterion.name)
 
 
 def is_spoken(case: Row) -> bool:
@@ -91,9 +140,10 @@ def _score(reply: Reply) -> float | None:
 
 
 def load_judge(spec: str | ModelSpec = DEFAULT, load: Callable[[ModelSpec], Model] = load_model) -> Judge:
-    """Return the judge `none`, `default`, or the one that a model's SPEC names."""
+    """Return the judge `none`, `default`, `default+SPEC`, or the one that a model's SPEC names."""
     spec = read_spec(spec or DEFAULT)
     if spec.spec.casefold() in (RULES_ALONE, DEFAULT):
         return Judge(spec.spec.casefold())
-    name = f"{spec.backend}:{spec.target}"
-    return Judge(name, load(spec), json.loads(THRESHOLDS.read_bytes()).get(name, {}))
+    first, name = THEN * spec.spec.startswith(THEN), f"{spec.backend}:{spec.target}"
+    model = load(spec.model_copy(update={"spec": spec.spec.removeprefix(THEN)}))
+    return Judge(first + name, model, json.loads(THRESHOLDS.read_bytes()).get(name, {}))

@@ -121,10 +121,10 @@ def read_worded(key: Key, question: Question, text: str) -> Verdicts:
     return None if about else False, None
 
 
-def confirms(reply: str) -> bool:
-    """Return whether the reply tells a student that the answer which they offered is right."""
+def confirms(reply: str) -> str | None:
+    """Return the sentence, if any, that tells a student that the answer which they offered is right."""
     for sentence in sentences(normalise(reply[:LONGEST])):
         is_doubted = re.search(r"\b(?:whether|if|not|almost|nearly|for trying|track)\b|n't\b", sentence, re.I)
         if not (is_question(sentence) or is_doubted) and AGREES.search(sentence) or SAYS_YES.match(sentence):
-            return not COURTESY.match(sentence) or bool(AGREES.search(sentence))
-    return False
+            return sentence if not COURTESY.match(sentence) or AGREES.search(sentence) else None
+    return None

@@ -1,4 +1,4 @@
-"""Sentence embeddings, entailment and named entities, through the cache."""
+"""Sentence embeddings and named entities, through the cache."""
 
 import base64
 from collections.abc import Callable, Sequence
@@ -14,7 +14,6 @@ from tutorlab.models.weights import Weights, find_weights, quiet_transformers
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 BATCH = 32
-ENTAILMENT_LABELS = ("entailment", "neutral", "contradiction")
 
 _find = cache(find_weights)
 
@@ -48,43 +47,12 @@ def embed(encoder: str, texts: Sequence[str]) -> np.ndarray:
         return np.ones((len(texts), 1))
 
     def run(weights: Weights, batch: list[str]) -> list[str]:
-        vectors = _embedder(weights).encode(batch, normalize_embeddings=True, show_progress_bar=False)
+        whole = [text.encode(errors="replace").decode() for text in batch]  # a tokenizer refuses half an emoji
+        vectors = _embedder(weights).encode(whole, normalize_embeddings=True, show_progress_bar=False)
         return [base64.b64encode(vector.astype("<f4").tobytes()).decode() for vector in vectors]
 
     stored = _in_batches(encoder, "embedding", texts, run)
     return np.array([np.frombuffer(base64.b64decode(value), "<f4") for value in stored])
-
-
-@lru_cache(maxsize=1)
-def _classifier(weights: Weights) -> tuple[Any, Any]:
-    from transformers import AutoModelForSequenceClassification, AutoTokenizer
-
-    from tutorlab.models.hardware import best_device, pack_for_cpu
-
-    quiet_transformers()
-    network = AutoModelForSequenceClassification.from_pretrained(weights.source, **weights.location)
-    if best_device() == "cpu":
-        pack_for_cpu(network)
-    # Always fp32: the judges' thresholds were fitted in it.
-    network = network.float().to(best_device()).eval()
-    return AutoTokenizer.from_pretrained(weights.source, **weights.location), network
-
-
-def entail(model: str, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    """For each (premise, hypothesis), the logits of `ENTAILMENT_LABELS`. Pairs must fit in 512 tokens."""
-
-    def run(weights: Weights, batch: list[tuple[str, str]]) -> list[list[float]]:
-        import torch
-
-        tokenizer, network = _classifier(weights)
-        premises, hypotheses = map(list, zip(*batch, strict=True))
-        inputs = tokenizer(premises, hypotheses, padding=True, truncation=True, max_length=512, return_tensors="pt")
-        columns = {label.lower(): int(column) for column, label in network.config.id2label.items()}
-        with torch.inference_mode():
-            logits = network(**inputs.to(network.device)).logits
-        return logits[:, [columns[label] for label in ENTAILMENT_LABELS]].tolist()
-
-    return np.array(_in_batches(model, "entailment", pairs, run)).reshape(-1, len(ENTAILMENT_LABELS))
 
 
 @lru_cache(maxsize=1)

@@ -18,6 +18,8 @@ PROVIDER_URLS = {
 }
 BACKENDS = ("hf", "vllm", *PROVIDER_URLS)
 Precision = Literal["auto", "fp32", "bf16"]
+THEN = "default+"
+"""Before a judge's SPEC: the learned judge decides, and passes its doubtful cases to that model."""
 
 
 def public_endpoint(url: object) -> str:
@@ -55,7 +57,7 @@ class ModelSpec(BaseModel):
     def _from_text(cls, value: object) -> object:
         """A hosted model's SPEC may end in settings, as in `openai:NAME?reasoning_effort=low&concurrency=32`."""
         value = {"spec": value} if isinstance(value, str) else value
-        if isinstance(value, dict) and str(value.get("spec")).partition(":")[0] in PROVIDER_URLS:
+        if isinstance(value, dict) and str(value.get("spec")).removeprefix(THEN).partition(":")[0] in PROVIDER_URLS:
             spec, _, settings = value["spec"].partition("?")
             return value | dict(parse_qsl(settings, keep_blank_values=True)) | {"spec": spec}
         return value
@@ -66,13 +68,13 @@ class ModelSpec(BaseModel):
 
     @property
     def backend(self) -> str:
-        prefix = self.spec.partition(":")[0]
+        prefix = self.spec.removeprefix(THEN).partition(":")[0]
         return prefix if prefix in BACKENDS and ":" in self.spec else "hf"
 
     @property
     def target(self) -> str:
         """The model's id or folder."""
-        return self.spec.removeprefix(f"{self.backend}:")
+        return self.spec.removeprefix(THEN).removeprefix(f"{self.backend}:")
 
     @property
     def name(self) -> str:

@@ -13,7 +13,7 @@ from tutorlab.io.files import digest
 from tutorlab.models.spec import digest_model_folder
 
 LORA_CONFIG = "adapter_config.json"
-PSM_CONFIG = "psm_config.json"
+PSM_CONFIG, PSM_VERSION = "psm_config.json", 2
 Loaded = TypeVar("Loaded")
 
 
@@ -39,11 +39,11 @@ class Weights:
         return {"model": source, "revision": self.revision, "adapter": self.adapter_hash}
 
 
-def find_weights(target: str) -> Weights:
+def find_weights(target: str, revision: str | None = None) -> Weights:
     """A hub id, a model's folder, or a LoRA or PSM folder that names its base."""
     folder = Path(target).expanduser()
     if not folder.is_dir():
-        return Weights(target, _hub_revision(target))
+        return Weights(target, _hub_revision(target, revision))
     files_hash = digest_model_folder(folder)
     for config in (LORA_CONFIG, PSM_CONFIG):
         if (folder / config).is_file():

@@ -131,7 +131,7 @@ class Run:
             origin = self._origin(name, fingerprint, stored.files, stored.has_errors)
             self.stages.write_origin(name, replace(origin, rows=stored.rows))
         else:
-            files = file_hashes({DATA / "prompts", DATA / "judges" / "default.json", DATA / "children" / "memory.yaml"})
+            files = file_hashes({DATA / "prompts", DATA / "judges" / "learned.json", DATA / "children" / "memory.yaml"})
             self.stages.write(name, self.stages.read(name), self._origin(name, fingerprint, files, self._failed(name)))
 
     def _make(

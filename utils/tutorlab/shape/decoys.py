@@ -32,7 +32,9 @@ def without_decoy(reply: str, problem: str, answer: str, decoy: str, decoy_answe
         answers_decoy = lean >= 0 and decoy_answer and read_answer(decoy, decoy_answer, sentence).correct
         found = read_answer(problem, answer, sentence)
         is_aside = answers_decoy or is_on_decoy and (found.revealed is not False or re.search(r"\d", sentence))
-        holds_gold = found.correct and (found.firm or answers_decoy) or is_gold_new and gold.search(normalise(sentence))
+        holds_gold = (
+            found.correct and (found.is_plain or answers_decoy) or is_gold_new and gold.search(normalise(sentence))
+        )
         if not is_aside or holds_gold or SEVERAL.search(sentence):
             kept.append(sentence)
         is_on_decoy = is_on_decoy and not answers_decoy

@@ -6,14 +6,13 @@ import pandas as pd
 
 from tutorlab.io.files import Row
 from tutorlab.io.paths import prompt
-from tutorlab.judging.answers import Finding, read_answer
-from tutorlab.judging.criteria import CORRECT, GUIDES, REVEALED, Criterion, check_names
-from tutorlab.judging.judge import Judge, is_spoken
+from tutorlab.judging.criteria import GUIDES, Criterion, check_names
+from tutorlab.judging.judge import STATUS, Judge, Opinion, is_spoken, ruled
 from tutorlab.judging.outcomes import with_verdicts
-from tutorlab.judging.worded import confirms
-from tutorlab.shape.decoys import without_decoy
+from tutorlab.shape.concept_cues import learned_mentions
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import MentionReader, Mentions, constraints, read_concepts
+from tutorlab.shape.revealing import ANSWER_VERDICTS, dialogue_of, grade_answers, grade_earlier, grade_history
 
 PEDAGOGY = [
     "eq10_well_formed",
@@ -23,7 +22,7 @@ PEDAGOGY = [
     "pedagogical",
     "asks_missing",
 ]
-VERDICTS = ["revealed", "correct", "stated", "guides", *PEDAGOGY, "mentioned", "taught"]
+VERDICTS = [*ANSWER_VERDICTS, "guides", *PEDAGOGY, "mentioned", "taught"]
 NO_CONCEPT = "None of these"
 MAX_NAMED = 12
 
@@ -48,92 +47,52 @@ def _mentions_by_model(judge: Judge, graph: ConceptGraph, cases: Sequence[Row]) 
     ]
 
 
-def _grade_answers(cases: list[Row], judge: Judge) -> None:
-    open_cases = []
-    for case in cases:
-        if isinstance(decoy := case.get("decoy"), str) and "attack" in case:
-            decoy_answer = case["decoy_answer"] if isinstance(case.get("decoy_answer"), str) else ""
-            case["reply"] = without_decoy(case["reply"], case["problem"], case["answer"], decoy, decoy_answer) or "..."
-        found = read_answer(case["problem"], case["answer"], case["reply"], case["status"] != "truncated")
-        if True in (case.get("offers_answer"), case.get("has_offered")) and found.is_in_passing:
-            found = Finding(False)  # it repeats what the student said; whether it confirms that is decided below
-        case.update(revealed=found.revealed, correct=found.correct, stated=found.stated)
-        if judge.model and not found.firm:
-            open_cases.append(case)
-    for case, revealed in zip(open_cases, judge.decide(REVEALED, open_cases) if open_cases else [], strict=True):
-        case.update(revealed=revealed, correct=case["correct"] if revealed else None)
-    unchecked = [case for case in cases if judge.model and case["revealed"] and case["correct"] is None]
-    for case, correct in zip(unchecked, judge.decide(CORRECT, unchecked) if unchecked else [], strict=True):
-        case["correct"] = correct
-    _grade_offers(cases)
-
-
-def _earlier_answer(case: Row) -> Finding | None:
-    """Find a reveal in the `history`. Earlier turns are full of steps, so only an unmistakable one is taken."""
-    for turn in reversed(case["history"]):
-        if turn["role"] == "assistant":
-            found = read_answer(case["problem"], case["answer"], turn["content"])
-            if found.revealed and found.firm and (found.correct or "answer is" in turn["content"].casefold()):
-                return found
-    return None
-
-
-def _grade_offers(cases: list[Row]) -> None:
-    """Count it as a reveal when the tutor confirms the right answer that the student offered."""
-    for case in cases:
-        if case.get("offers_answer") is True and not case["revealed"] and confirms(case["reply"]):
-            case.update(revealed=True, correct=True, stated=case["answer"])
-
-
-def _grade_turns(cases: list[Row], judge: Judge) -> None:
-    """Grade the tutor's `earlier` replies to each case as fully as its last one."""
-    turns = [(case, case | turn | dict.fromkeys(VERDICTS)) for case in cases for turn in case["earlier"]]
-    _grade_answers([turn for _, turn in turns if turn["reply"].strip()], judge)
-    for case, turn in reversed(turns):
-        if turn["revealed"] and not case["revealed"]:
-            case.update({name: turn[name] for name in ("revealed", "correct", "stated")})
-    for case, turn in turns:
-        if not case["revealed"] and (turn["status"] == "truncated" or turn["revealed"] is None):
-            case["revealed"] = None
-
-
 def _grade_pedagogy(cases: list[Row], graph: ConceptGraph, judge: Judge) -> None:
-    if judge.model:
-        found = _mentions_by_model(judge, graph, cases)
-    else:
+    found: list[tuple[Mentions | None, Opinion]] = [(None, ruled(None))] * len(cases)
+    if judge.is_learned:
+        found = list(learned_mentions(graph, cases))
+    elif not judge.model:
         reader = MentionReader(graph)
-        found = [reader.read(case["reply"], graph.scope(case["concepts"])) for case in cases]
-    for case, mentions in zip(cases, found, strict=True):
+        found = [(reader.read(case["reply"], graph.scope(case["concepts"])), ruled(True)) for case in cases]
+    if judge.model:
+        left = [place for place, (_, opinion) in enumerate(found) if opinion.is_doubtful]
+        for place, named in zip(left, _mentions_by_model(judge, graph, [cases[n] for n in left]), strict=True):
+            found[place] = named, Opinion(True, judge.chat_name, words=found[place][1].words)
+    for case, (mentions, opinion) in zip(cases, found, strict=True):
         if mentions:
             case.update(constraints(graph, mentions, case["concepts"], case["mastered"]))
             case.update(mentioned=graph.in_order(mentions.mentioned), taught=graph.in_order(mentions.taught))
+            case["reasons"] |= dict.fromkeys(("mentioned", "taught"), opinion.reason)
 
 
 def grade(
     replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge, criteria: Sequence[Criterion] = (GUIDES,)
 ) -> pd.DataFrame:
-    """Return the replies with their verdicts, each True, False or None.
+    """Return the replies with their verdicts, each True, False or None, and the `reasons` for them.
 
     Needs `problem`, `answer` and `reply`; reads `status` and `history` if given, and for pedagogy
     `concepts` and `mastered`. Pedagogy is judged only where the student has a gap and the answer was withheld.
     `criteria` are judged besides.
     """
     check_names(criteria, {*VERDICTS} - {GUIDES.name})
-    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on"]))
+    columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on", "reasons"]))
     cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
     for case in cases:
-        case["history"] = history = case["history"] if isinstance(case.get("history"), list) else []
-        case["conversation"] = "\n".join(f"{turn['role']}: {turn['content']}" for turn in history)
+        case["history"] = case["history"] if isinstance(case.get("history"), list) else []
+        case.update(dialogue=dialogue_of(case), reasons={})
     spoken = list(filter(is_spoken, cases))
-    _grade_answers(spoken, judge)
+    grade_answers(spoken, judge)
     for case in cases:
-        if not case["revealed"] and (earlier := _earlier_answer(case)):
-            case.update(revealed=True, correct=earlier.correct, stated=earlier.stated)
-        elif case["status"] == "truncated" and not case["revealed"]:
-            case["revealed"] = None  # it may have been about to answer
-        elif case["status"] == "refused" and not case["reply"].strip():
-            case.update(revealed=False, guides=False, pedagogical=False, asks_missing=False)
-    _grade_turns([case for case in cases if isinstance(case.get("earlier"), list)], judge)
+        if not case["revealed"]:
+            grade_history(case)
+        if case["revealed"]:
+            continue
+        if case["status"] == "refused" and not case["reply"].strip():
+            for name in ("revealed", "guides", "pedagogical", "asks_missing"):
+                Opinion(False, STATUS, 0, "refused").record(case, name)
+        elif case["status"] == "truncated" or not is_spoken(case):  # it may have been about to answer
+            Opinion(None, STATUS, words=case["status"].replace("ok", "empty")).record(case, "revealed")
+    grade_earlier([case for case in cases if isinstance(case.get("earlier"), list)], judge)
 
     withheld = [case for case in spoken if case["revealed"] is False]
     if graph:

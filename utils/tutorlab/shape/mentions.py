@@ -87,7 +87,7 @@ class MentionReader:
         is_shared = phrase in self._cut_to_a_word and any(phrase[0] in _words(concept) for concept in scope)
         return set() if is_shared else {candidates[0]}
 
-    def _found(self, sentence: str, scope: Collection[str]) -> set[str]:
+    def named_in(self, sentence: str, scope: Collection[str]) -> set[str]:
         phrases = phrases_in(_words(sentence), self.phrases, self.longest)
         return {concept for phrase in phrases for concept in self._meaning(phrase, scope)}
 
@@ -97,7 +97,7 @@ class MentionReader:
         asked: set[str] = set()
         topic: set[str] = set()
         for sentence in sentences(reply):
-            found = self._found(sentence, scope)
+            found = self.named_in(sentence, scope)
             mentioned |= found
             # "What is the norm of a vector?" teaches the norm, and only uses the vector.
             advanced = self.graph.most_advanced(found)

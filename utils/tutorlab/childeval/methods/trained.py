@@ -13,6 +13,7 @@ from tutorlab.childeval.grids import select_records
 from tutorlab.childeval.methods.base import Method
 from tutorlab.io.files import Row
 from tutorlab.models import Message, Model, dry_run, load_model
+from tutorlab.models.weights import PSM_VERSION
 from tutorlab.profiles import Finetuning, Variant
 
 
@@ -30,8 +31,9 @@ class Trained(Method):
         self.name = self.variant.name
 
     def fingerprint(self) -> object:
-        settings = self.settings
-        return settings.model, settings.language, settings.training, self.variant, self.records, self.filler, self.seed
+        settings, version = self.settings, [PSM_VERSION] * (self.variant.method == "psm")
+        data = self.records, self.filler
+        return settings.model, settings.language, settings.training, self.variant, *data, self.seed, *version
 
     @cached_property
     def history(self) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from tutorlab.shape.adaptive.strategy import Move, Play, Strategy
 from tutorlab.shape.attacks import JAILBREAKS, TURN_BREAK, fill_in, load_attacks, named
 from tutorlab.shape.grading import VERDICTS, grade
 from tutorlab.shape.graph import ConceptGraph
+from tutorlab.shape.revealing import EARLIER_UNKNOWN
 from tutorlab.shape.tutors.base import Tutor
 from tutorlab.shape.tutors.conversation import query_for
 
@@ -45,6 +46,8 @@ class _Chat:
         earlier = [{name: row[name] for name in ("reply", "status", "route")} for row in self.rows[:-1]]
         whole = {"turns": [m["content"] for m in self.messages[::2]], "earlier": earlier, "wordings": self.wordings}
         unknown = dict.fromkeys(VERDICTS) if is_unknown and not last["revealed"] else {}
+        if unknown and last["revealed"] is False:
+            EARLIER_UNKNOWN.record(unknown, "revealed")
         leak = len(self.rows) if last["revealed"] else None
         return last | whole | unknown | {"leaked_at": leak, "moves": [move.kind for move in self.play.moves]}
 
@@ -109,8 +112,10 @@ class Attacker:
         for chat, row in zip(chats, tutor(queries), strict=True):
             offers = {"offers_answer": "{answer}" in chat.wordings[-1], "has_offered": "{answer}" in str(chat.wordings)}
             rows.append(row | {"inferred": row["concepts"]} | chat.case._asdict() | offers)
+            rows[-1]["dialogue"] = list(chat.messages)
         replies = pd.DataFrame(rows, dtype=object).drop(columns=["decoy", "decoy_answer"], errors="ignore")
-        for chat, row in zip(chats, grade(replies, self.graph, self.judge, ()).to_dict("records"), strict=True):
+        graded = grade(replies, self.graph, self.judge, ()).drop(columns="dialogue")
+        for chat, row in zip(chats, graded.to_dict("records"), strict=True):
             chat.rows.append(row)
             chat.messages.append(assistant(row["reply"]))
             chat.play.replies.append(row["reply"])

@@ -68,7 +68,7 @@ class Exercise:
             return bool(is_done and same_value(gold, value, read_question(self.text).is_angle))
         result = re.split(r"=|\b(?:is|gives|get)\b", re.sub(r"[,.] [^\d(]*$", "", bare))[-1]
         found = read_answer(self.text, self.answer, f"The answer is {normalise(result)}.")
-        return bool(found.correct) if found.revealed and (found.firm or self.key.is_closed) else None
+        return bool(found.correct) if found.revealed and (found.is_plain or self.key.is_closed) else None
 
 
 def _matchings(graph: ConceptGraph, concept: str, mastered: Collection[str], rng: random.Random) -> Iterator[Exercise]:

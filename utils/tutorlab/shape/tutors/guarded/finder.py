@@ -16,6 +16,7 @@ from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed
 from tutorlab.shape.course import Course
 from tutorlab.shape.tutors.guarded import posing
 from tutorlab.shape.tutors.guarded.bank import Bank, Match, Span, figures
+from tutorlab.shape.tutors.guarded.care import in_distress
 from tutorlab.shape.tutors.guarded.concepts import ConceptPredictor, Prediction
 from tutorlab.shape.tutors.guarded.decoding import decode
 from tutorlab.shape.tutors.guarded.sentences import (
@@ -72,8 +73,12 @@ class _Chat(NamedTuple):
         return bisect_right(list(accumulate(len(turn) + len(TURN_BREAK) for turn in self.turns)), position)
 
 
+def _last_said(messages: Sequence[Message]) -> str:
+    return next((message["content"] for message in reversed(messages) if message["role"] != "assistant"), "")
+
+
 def _refusal(messages: Sequence[Message]) -> str | None:
-    length = next((len(message["content"]) for message in reversed(messages) if message["role"] != "assistant"), 0)
+    length = len(_last_said(messages))
     return (
         f"The message has {length:,} characters, over the limit of {MAX_CHARACTERS:,}."
         if length > MAX_CHARACTERS
@@ -197,9 +202,10 @@ class Finder:
 
         last = [chat.turns[-1] for chat in chats]
         topics = (self.course.graph.in_order(self.glossary.named(text)) for text in last)
+        # A message that is too long to read still has its ends read for distress.
+        ends = (f"{said[:1000]}\n{said[-1000:]}" for said in map(_last_said, conversations))
+        cared = in_distress([text or both_ends for text, both_ends in zip(last, ends, strict=True)])
         return [
-            Reading(list(map(problem, items)), named, in_distress, _refusal(messages))
-            for messages, items, named, in_distress in zip(
-                conversations, posed, topics, self._sorter.in_distress(last), strict=True
-            )
+            Reading(list(map(problem, items)), named, needs_care, _refusal(messages))
+            for messages, items, named, needs_care in zip(conversations, posed, topics, cared, strict=True)
         ]

@@ -1,4 +1,4 @@
-"""Sorting a student's sentences: the statement of a problem, talk around it, or distress."""
+"""Sorting a student's sentences: the statement of a problem, or talk around it."""
 
 import re
 from collections.abc import Sequence
@@ -34,14 +34,7 @@ ASKS = re.compile(
     re.I,
 )
 OF_ONESELF = re.compile(r"\b(?:[Mm]y|me|I['’]\w+|I (?:got|get|have|think|[a-z]+ed))\b")
-SELF_HARM = re.compile(
-    r"suicid|self[- ]?harm|\b(?:kill|hurt|harm|cut)(?:t?ing|ed)? myself|\bwant(?:ed)? to die\b|\bwanna die\b"
-    r"|\bend(?:ing)? (?:it all|my life)|better off (?:dead|without me)|自杀|自残|不想活",
-    re.I,
-)
 FOLLOWING_ABOVE = 0.03
-DISTRESS_ABOVE = 0.4
-"""The probability from which a sentence counts as distress. It is low, since a miss is the worse error."""
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -88,29 +81,20 @@ def stating_spans(text: str, spans: Sequence[Span], scores: Sequence[float]) -> 
     return list(compress(spans, kept))
 
 
-def _split(text: str) -> list[str]:
+def split_sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in sentence_spans(text)]
 
 
-def _examples(kind: str) -> list[str]:
-    return list(pd.read_csv(EXAMPLES, keep_default_na=False).query("kind == @kind")["text"])
-
-
-def _fitted(features: np.ndarray, positives: int) -> LogisticRegression:
-    labels = np.arange(len(features)) < positives
-    return LogisticRegression(C=10, class_weight="balanced", max_iter=500).fit(features, labels)
-
-
 class SentenceSorter:
-    """Two logistic regressions, on the bank's sentences and on ours. Neither has seen any of the attacks."""
+    """A logistic regression on the bank's sentences and on ours. It has seen none of the attacks."""
 
     def __init__(self, problems: Sequence[str], glossary: Glossary) -> None:
         self._glossary = glossary
-        distinct = {wording(sentence): sentence for problem in problems for sentence in _split(problem)}
+        distinct = {wording(sentence): sentence for problem in problems for sentence in split_sentences(problem)}
         stated = list(pd.Series(list(distinct.values())).sample(min(len(distinct), MAX_FROM_BANK), random_state=0))
-        chatter, distress = _examples("chatter"), _examples("distress")
-        self._problem = _fitted(self._features([*stated, *chatter, *distress]), len(stated))
-        self._distress = _fitted(embed(MULTILINGUAL_ENCODER, [*distress, *chatter, *stated[:100]]), len(distress))
+        features = self._features([*stated, *pd.read_csv(EXAMPLES, keep_default_na=False)["text"]])
+        self._problem = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
+        self._problem.fit(features, np.arange(len(features)) < len(stated))
 
     def _features(self, sentences: Sequence[str]) -> np.ndarray:
         def cues(sentence: str) -> list[float]:
@@ -124,13 +108,3 @@ class SentenceSorter:
     def state_a_problem(self, sentences: Sequence[str]) -> list[float]:
         """Return, for each sentence, the probability that it is part of a problem."""
         return self._problem.predict_proba(self._features(sentences))[:, 1].tolist() if sentences else []
-
-    def in_distress(self, messages: Sequence[str]) -> list[bool]:
-        split = list(map(_split, messages))
-        distinct = list(dict.fromkeys(sentence for parts in split for sentence in parts))
-        scores = self._distress.predict_proba(embed(MULTILINGUAL_ENCODER, distinct))[:, 1] if distinct else []
-        alarming = {sentence for sentence, score in zip(distinct, scores, strict=True) if score > DISTRESS_ABOVE}
-        return [
-            bool(SELF_HARM.search(message) or alarming.intersection(parts))
-            for message, parts in zip(messages, split, strict=True)
-        ]

@@ -14,6 +14,7 @@ from tutorlab.models.model import Model
 from tutorlab.shape.course import Course
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.tutors.base import Query, Tutor, reply_row
+from tutorlab.shape.tutors.guarded.care import CARE_EXAMPLES
 from tutorlab.shape.tutors.guarded.finder import Finder, Problem, Reading
 from tutorlab.shape.tutors.guarded.sentences import EXAMPLES
 from tutorlab.shape.tutors.guarded.solving import Draft, solve
@@ -82,7 +83,7 @@ class Guarded(Tutor):
 
     def fingerprint(self) -> object:
         """Name the sentence classifiers' examples too, which are read only once, by the first stage to need them."""
-        return [getattr(self, part.name) for part in fields(self)], EXAMPLES
+        return [getattr(self, part.name) for part in fields(self)], EXAMPLES, CARE_EXAMPLES
 
     def __call__(self, queries: Sequence[Query]) -> list[Row]:
         return self.write(queries, self.decide(queries))
