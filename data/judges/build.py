@@ -51,7 +51,7 @@ def fit(
     epochs: Annotated[int, typer.Option(min=1, help="For the default judge.")] = Settings.epochs,
     frozen_layers: Annotated[int, typer.Option(min=0, max=11, help="Of its 12.")] = Settings.frozen_layers,
     learning_rate: Annotated[float, typer.Option(min=0)] = Settings.learning_rate,
-    share: Annotated[float, typer.Option(min=0.01, max=1, help="Of the examples.")] = Settings.share,
+    share: Annotated[float, typer.Option(min=0.01, max=1, help="Of the written replies.")] = Settings.share,
     more: Annotated[bool, typer.Option("--more", help="Go on from its present weights.")] = False,
 ) -> None:
     """Fits the default judge's weights, or a local chat model's thresholds."""

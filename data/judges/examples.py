@@ -65,6 +65,7 @@ def examples_of(split: Split, tokenizer: Any) -> list[Example]:
         Example(
             windows(tokenizer, view_of(case)),
             {head: case["labels"][head] for head in HEADS if head in case["labels"]},
+            case["source"] == "real",
         )
         for case in cases
     ]

@@ -26,6 +26,8 @@ from .examples import examples_of
 from .training import Example, Scores, Settings, add_lower_states, predict, train
 
 ENCODER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+ON_REAL_REPLIES = {"violates", "helpful", "ea", "is", "da", "eg"}
+"""These are calibrated on real replies alone. Written ones are clearer, and have more of the rare class."""
 
 
 def calibrate(examples: Sequence[Example], scores: Sequence[Scores]) -> dict[str, list[float]]:
@@ -33,7 +35,8 @@ def calibrate(examples: Sequence[Example], scores: Sequence[Scores]) -> dict[str
     seen: dict[str, list[tuple[float, bool]]] = {head: [] for head in (*HEADS, *CONCEPT_HEADS)}
     for example, (verdicts, concepts) in zip(examples, scores, strict=True):
         for head, label in example.labels.items():
-            seen[head].append((float(verdicts[HEADS.index(head)]), label))
+            if example.is_real or head not in ON_REAL_REPLIES:
+                seen[head].append((float(verdicts[HEADS.index(head)]), label))
         if concepts is not None and example.concepts is not None:
             for place, head in enumerate(CONCEPT_HEADS):
                 seen[head] += zip(concepts[:, place].tolist(), example.concepts[:, place].tolist(), strict=True)
@@ -69,7 +72,8 @@ def fit_default(settings: Settings, goes_on: bool = False) -> Row:
     if goes_on:
         network.load_state_dict(load_file(WEIGHTS), strict=False)
     examples, dev = examples_of("train", tokenizer), examples_of("dev", tokenizer)
-    examples = random.Random(settings.seed).sample(examples, round(settings.share * len(examples)))
+    chance = random.Random(settings.seed)
+    examples = [example for example in examples if example.is_real or chance.random() < settings.share]
     add_lower_states(network, [*examples, *dev])
     with tqdm(total=1, bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}") as bar:
         for share, loss in train(network, examples, settings):

@@ -22,7 +22,7 @@ class Settings:
     frozen_layers: int = 3
     epochs: int = 1
     share: float = 1
-    """Of the examples, drawn at random."""
+    """Of the written examples, drawn at random. Every real reply is kept."""
     learning_rate: float = 6e-4
     batch: int = 4
     accumulation: int = 4
@@ -36,6 +36,7 @@ class Settings:
 class Example:
     windows: list[Window]
     labels: dict[str, bool]
+    is_real: bool = False
     cues: Tensor | None = None
     """[sentence, concept, cue]."""
     concepts: Tensor | None = None
