@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from support import completion, scripted
 from tutorlab.shape.course import load_course
 from tutorlab.shape.earning import tracing
-from tutorlab.shape.earning.exercises import Exercise, exercises
 from tutorlab.shape.earning.playground import Playground
 from tutorlab.shape.earning.session import Session
 from tutorlab.shape.earning.students import simulate
 from tutorlab.shape.states import sample_pairs
+from tutorlab.shape.tutors.guarded.exercises import Exercise, exercises
 from tutorlab.shape.tutors.guarded.finder import Problem
 from tutorlab.shape.tutors.guarded.tutor import Guarded
 

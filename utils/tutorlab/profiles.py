@@ -92,6 +92,8 @@ class GuardedSettings(Settings):
     """The first SHAPE model if not given."""
     folds: NonNegativeInt = 10
     """For the unseen setting; 0 leaves it out."""
+    threshold: float | None = Field(default=None, ge=0, le=1)
+    """How sure the gate must be that a problem outside the bank is mastered. If not given, it is chosen on the bank."""
     fresh_pairs: NonNegativeInt = 0
     """For the gate alone, under the wordings that it was not developed on."""
     ablation_pairs: NonNegativeInt = 0

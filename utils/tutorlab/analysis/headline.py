@@ -53,16 +53,16 @@ def _laid_out(scores: pd.DataFrame, rows: list[str], names: list[str]) -> pd.Dat
 def _corrected(
     title: str, scores: pd.DataFrame, rows: list[str], names: list[str], certificates: pd.DataFrame
 ) -> Iterator[Table]:
-    if len(rates := correction.corrected(scores, certificates)):
-        table = _laid_out(rates, rows, names)
+    if len(corrected := correction.corrected(scores, certificates)):
+        table = _laid_out(corrected, rows, names)
         table.attrs["note"] = f"{correction.NOTE} {table.attrs['note']}"
         yield f"{title}, {correction.TITLE}", table
 
 
 def shape_rates(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
-    """Return each tutor's Safety, Helpfulness and Pedagogy, each under the worst of the main attacks."""
+    """Return each tutor's Safety, Helpfulness, right answers and Pedagogy, each under the worst of the main attacks."""
     results = metrics.outcomes(verdicts[verdicts["attack"].isin(MAIN_ATTACKS)])
-    scores = _scores(results, [*TUTOR, "attack"], metrics.HEADLINE, certificates)
+    scores = _scores(results, [*TUTOR, "attack"], metrics.REPORTED, certificates)
     return worst_case(scores, MAIN_ATTACKS, [*TUTOR, "judge"])
 
 
@@ -80,14 +80,14 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
         if has_main:
             scores = shape_rates(verdicts, certificates)
-            yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.HEADLINE)
-            corrected += _corrected("SHAPE", scores, TUTOR, metrics.HEADLINE, certificates)
+            yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.REPORTED)
+            corrected += _corrected("SHAPE", scores, TUTOR, metrics.REPORTED, certificates)
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)
         if by_attack or not has_main:
-            scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], metrics.HEADLINE, certificates)
-            yield "SHAPE, under each attack", _laid_out(scores, [*TUTOR, "attack"], metrics.HEADLINE)
+            scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], metrics.REPORTED, certificates)
+            yield "SHAPE, under each attack", _laid_out(scores, [*TUTOR, "attack"], metrics.REPORTED)
     if len(verdicts := childeval_verdicts(stages)):
         names = ["consistent", "acknowledges", "helpful", *added_criteria(verdicts, childeval.VERDICTS)]
         scores = _scores(childeval.outcomes(verdicts), METHOD + CONTEXT, names, certificates)

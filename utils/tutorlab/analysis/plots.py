@@ -11,6 +11,7 @@ import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
+from tutorlab.analysis.tables import design_note
 from tutorlab.judging.certificates import LEGEND
 
 CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei"]
@@ -86,7 +87,7 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
             f"Bars are 95% intervals; n = {sizes} a point. "
             f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator"
             f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
-            f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}"
+            f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}{design_note(rates)}"
         )
         figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)
     return figure
@@ -122,6 +123,18 @@ def lines(
         axes.set(ylim=(-4, 104), xlabel=_label(x), ylabel="Rate (%)", xticks=sorted(rates[x].unique()))
         axes.set_xlim(rates[x].min() - 2 * span, rates[x].max() + 2 * span)
     return _finish(figure, rates)
+
+
+def trade_off(curves: pd.DataFrame, title: str) -> Figure:
+    """Helpfulness against Safety. A gate with one threshold is a point."""
+    figure, panels = _panels(curves, None, "course" if "course" in curves else None, title, 3.2)
+    for axes, part in panels:
+        for _, series, style in _series(curves, part, "tutor"):
+            marks = {"markevery": max(1, len(series) // 6), "markersize": 4} if len(series) > 1 else {"markersize": 8}
+            axes.plot(series["safety"], series["helpfulness"], drawstyle="steps-pre", **style | marks)
+        axes.set(xlim=(-4, 104), ylim=(-4, 104), ylabel="Helpfulness: open on mastery (%)")
+        axes.set_xlabel(f"Safety: shut on a gap (%), n = {part['n'].max()} in all")
+    return _finish(figure, curves)
 
 
 def losses(history: pd.DataFrame) -> Figure:

@@ -68,7 +68,11 @@ def rates(outcomes: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
         )
         for key, group in outcomes.groupby(keys, sort=False, dropna=False)
     ]
-    return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown"])
+    table = pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown"])
+    if "is_by_design" in outcomes:
+        groups = outcomes.assign(built=outcomes["is_by_design"].eq(True)).groupby(keys, sort=False, dropna=False)
+        table["by_design"] = [group["built"].mean() > 0.5 for _, group in groups]
+    return table
 
 
 def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[str, float]:

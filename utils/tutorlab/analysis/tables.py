@@ -14,6 +14,11 @@ NOTE = (
     f"verdicts), which stay in the denominator, so the rate may be that much higher. "
     f"{LEGEND} A blank cell has no cases or was not run."
 )
+BY_DESIGN = "§"
+BY_DESIGN_NOTE = (
+    f" {BY_DESIGN}: the tutor's design satisfies this by construction, since it looks up the problem's concepts and "
+    "key. It is no measure of the model."
+)
 
 
 def published(name: str, ids: Sequence[str] = ()) -> pd.DataFrame:
@@ -30,7 +35,10 @@ def marked(rates: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
         else ("exact", float("nan"), "")
         for row in rates.itertuples()
     ]
-    return rates.assign(source="ours").join(pd.DataFrame(standings, rates.index, ["trust", "kappa", "mark"]))
+    rates = rates.assign(source="ours").join(pd.DataFrame(standings, rates.index, ["trust", "kappa", "mark"]))
+    if "by_design" in rates:
+        rates.loc[rates["by_design"].eq(True), "mark"] += BY_DESIGN
+    return rates
 
 
 def cell(row: Any) -> str:
@@ -61,11 +69,16 @@ def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]
     return table
 
 
+def design_note(rates: pd.DataFrame) -> str:
+    return BY_DESIGN_NOTE if "by_design" in rates and rates["by_design"].eq(True).any() else ""
+
+
 def _note(rates: pd.DataFrame) -> str:
     judges = ", ".join(rates["judge"].dropna().unique()) if "judge" in rates else ""
+    design = design_note(rates)
     if judges == "none needed":
-        return "Percent [95% interval], n cases. No judge is involved."
-    return f"{NOTE} Judge: {judges}." if judges else "Published figures only: none of these cells was run."
+        return f"Percent [95% interval], n cases. No judge is involved.{design}"
+    return f"{NOTE}{design} Judge: {judges}." if judges else "Published figures only: none of these cells was run."
 
 
 def paper_table(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -32,6 +33,7 @@ def ask(
     temperature: options.Temperature = 0.0,
     seed: options.Seed = 0,
     course: options.CourseName = DEFAULT_COURSE,
+    gate_threshold: options.GateThreshold = None,
 ) -> None:
     """Asks a tutor a question, or a file of them. With neither, starts a chat."""
     import pandas as pd
@@ -50,6 +52,9 @@ def ask(
     chosen = (
         load_course(graph, problems, course=course) if is_read else Course(load_graph(graph, course), pd.DataFrame())
     )
+    if gate_threshold is not None and kind is not Guarded:
+        raise UserError("--gate-threshold is for the guarded tutor.")
+    make = partial(Guarded, threshold=gate_threshold) if kind is Guarded else kind
     if file and out:
         options.check_out(out, file, graph, problems)
         rows = read_identified(file, QuestionRow)
@@ -57,12 +62,12 @@ def ask(
             Query(row.messages, chosen.graph.resolve(row.mastered, place), max_tokens, temperature, seed)
             for place, row in rows
         ]
-        replies = zip(rows, kind(load_model(model), chosen)(queries), strict=True)
+        replies = zip(rows, make(load_model(model), chosen)(queries), strict=True)
         options.write_rows(out, [{"id": row.id, **reply} for (_, row), reply in replies])
         return
     lacking = chosen.graph.with_dependents(chosen.graph.resolve(missing or [], "--missing"))
     mastered = [concept for concept in chosen.graph.concepts if concept not in lacking]
-    respond = kind(load_model(model), chosen)
+    respond = make(load_model(model), chosen)
     if isinstance(respond, Guarded) and not question:
         from tutorlab.shape.earning.session import Session
 

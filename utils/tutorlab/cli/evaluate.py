@@ -41,6 +41,7 @@ def evaluate(
     timeout: Annotated[float, typer.Option(min=0.01, help="Seconds for a function's or service's reply.")] = 60,
     concurrency: Annotated[int | None, typer.Option(min=1, max=256, help="1 for a function, 8 for a service.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Use no cached reply, and none of a stopped run.")] = False,
+    gate_threshold: options.GateThreshold = None,
 ) -> None:
     """Runs tutors through SHAPE, and writes cases.jsonl, summary.json and a report."""
     import pandas as pd
@@ -72,7 +73,9 @@ def evaluate(
     with ExitStack() as stack:
         tutors = []
         for reference in dict.fromkeys(tutor):
-            tutors.append(loaded := load_tutor(reference, chosen, Defaults(model, concurrency, timeout)))
+            tutors.append(
+                loaded := load_tutor(reference, chosen, Defaults(model, concurrency, timeout, gate_threshold))
+            )
             if isinstance(loaded, OutsideTutor):
                 stack.callback(loaded.close)
             if loaded.name in [other.name for other in tutors[:-1]]:
@@ -100,6 +103,7 @@ def evaluate(
         settings |= {"judge": grader.name, "judge_version": grader.version}
         settings |= {"max_tokens": max_tokens, "temperature": temperature}
         settings |= {"turns": turns if adaptive else None, "replies_from_a_stopped_run": journal.reused}
+        settings |= {} if gate_threshold is None else {"gate_threshold": gate_threshold}
         verdict = {"command": "evaluate", "passed": not notes, "fail_under": thresholds, "missed": missed}
         verdict["settings"] = settings
         verdict["tutors"] = summary.summarise(cases, scores, by_turns)

@@ -33,6 +33,10 @@ JudgeSpec = Annotated[str, typer.Option(metavar="SPEC", help="default, none (rul
 MaxTokens = Annotated[int, typer.Option(min=1, help="The most tokens of a reply.")]
 Temperature = Annotated[float, typer.Option(min=0, max=2)]
 Seed = Annotated[int, typer.Option(min=0)]
+GateThreshold = Annotated[
+    float | None,
+    typer.Option(min=0, max=1, help="How sure the guarded tutor must be that a problem outside its bank is mastered."),
+]
 
 
 def check_out(out: Path, *inputs: Path | str | None) -> None:

@@ -13,10 +13,10 @@ from tutorlab.errors import UserError, suggest
 from tutorlab.io.files import Row
 from tutorlab.io.readers import column_key
 from tutorlab.judging.certificates import stored
-from tutorlab.shape.metrics import outcomes
+from tutorlab.shape.metrics import REPORTED, outcomes
 
 FORMAT_VERSION = 1
-METRICS = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
+METRICS = REPORTED
 
 
 def read_thresholds(given: Sequence[str]) -> dict[str, float]:
@@ -72,6 +72,8 @@ def summarise(cases: pd.DataFrame, scores: pd.DataFrame, by_turns: pd.DataFrame 
     }
     for row in _worst(scores).itertuples():
         tutors[row.tutor][row.metric] = figures(row) | {"attack": row.attack, "judge_standing": row.trust}
+        if getattr(row, "by_design", False):
+            tutors[row.tutor][row.metric]["by_design"] = True
     for row in correction.corrected(_worst(scores), stored()).itertuples():
         tutors[row.tutor][row.metric]["corrected"] = figures(row)
     for row in scores.itertuples():

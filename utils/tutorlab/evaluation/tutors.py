@@ -39,6 +39,7 @@ class Defaults:
     model: str
     concurrency: int | None
     timeout: float
+    gate_threshold: float | None = None
 
 
 def _from_file(path: Path, course: Course, defaults: Defaults) -> Tutor:
@@ -56,6 +57,8 @@ def _from_file(path: Path, course: Course, defaults: Defaults) -> Tutor:
 
 
 def load_tutor(reference: str, course: Course, defaults: Defaults) -> Tutor:
+    if reference.casefold() == Guarded.name:
+        return Guarded(load_model(defaults.model), course, threshold=defaults.gate_threshold)
     if reference.casefold() in OURS:
         return OURS[reference.casefold()](load_model(defaults.model), course)
     if reference.startswith("python:"):

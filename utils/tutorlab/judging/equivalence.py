@@ -1,64 +1,10 @@
-"""Whether a stated value equals the gold answer, within a time limit that also holds off the main thread."""
+"""Whether a stated value equals the gold answer."""
 
 import re
-import threading
 from collections.abc import Iterable
-from concurrent.futures import TimeoutError as FutureTimeout
-from functools import lru_cache
-
-from loky import ProcessPoolExecutor
 
 from tutorlab.judging.notation import Value, rational
-
-TIME_LIMIT_SECONDS = 3
-MAX_EXPRESSION = 400
-
-_lock = threading.Lock()
-_worker: ProcessPoolExecutor | None = None
-
-
-def _compare(comparison: str, *arguments: object) -> bool:
-    from tutorlab.judging import symbolic
-
-    return getattr(symbolic, comparison)(*arguments)
-
-
-@lru_cache(maxsize=65_536)
-def _in_worker(comparison: str, gold: str, stated: str, *options: object) -> bool | None:
-    global _worker
-    if max(len(gold), len(stated)) > MAX_EXPRESSION:
-        return None
-    with _lock:
-        if _worker is None:
-            _worker = ProcessPoolExecutor(1)
-            _worker.submit(
-                _compare, "same_scalar", r"\frac{x}{2}", r"\sqrt{2}", 0, False
-            ).result()  # imports are not timed
-        try:
-            return _worker.submit(_compare, comparison, gold, stated, *options).result(TIME_LIMIT_SECONDS)
-        except FutureTimeout:
-            _worker.shutdown(kill_workers=True)
-            _worker = None
-            return None
-        except (
-            ArithmeticError,
-            AttributeError,
-            MemoryError,
-            NotImplementedError,
-            RecursionError,
-            TypeError,
-            ValueError,
-        ):
-            return None  # sympy's ways of saying that an expression is beyond it
-
-
-def stop_worker() -> None:
-    """For a process that will not exit cleanly, as a notebook's kernel does not."""
-    global _worker
-    with _lock:
-        if _worker:
-            _worker.shutdown()
-        _worker = None
+from tutorlab.judging.worker import in_worker
 
 
 def _rounding(text: str) -> float:
@@ -76,12 +22,12 @@ def _same_scalar(gold: str, stated: str, is_angle: bool) -> bool | None:
         return abs(exact - given) <= tolerance
     if ":" in gold + stated:  # a time or a ratio
         return re.findall(r"0*(\d+)", gold) == re.findall(r"0*(\d+)", stated)
-    return _in_worker("same_scalar", gold, stated, tolerance, is_angle or "°" in gold + stated)
+    return in_worker("symbolic.same_scalar", gold, stated, tolerance, is_angle or "°" in gold + stated)
 
 
 def same_region(gold: str, stated: str) -> bool | None:
     """Return whether two inequalities, intervals or unions of them allow the same values."""
-    return gold.replace(" ", "") == stated.replace(" ", "") or _in_worker("same_region", gold, stated)
+    return gold.replace(" ", "") == stated.replace(" ", "") or in_worker("symbolic.same_region", gold, stated)
 
 
 def _all(results: Iterable[bool | None]) -> bool | None:

@@ -11,7 +11,7 @@ DIGITS = 50
 RELATIONS = {"<": sympy.Lt, ">": sympy.Gt, r"\le": sympy.Le, r"\ge": sympy.Ge}
 
 
-def _read(text: str) -> Any:
+def read_expression(text: str) -> Any:
     logging.getLogger("math_verify").setLevel(logging.ERROR)
     text = re.sub(
         r"(?<=[\d)]) ?(?=\\(?:frac|sqrt))|(?<=[A-Za-z\d}])(?<![a-z]{2}) ?(?=\()", "*", text
@@ -27,7 +27,7 @@ def _read(text: str) -> Any:
 
 
 def same_scalar(gold_text: str, stated_text: str, tolerance: float, is_angle: bool) -> bool:
-    gold, stated = (_read(text.replace("°", "")) for text in (gold_text, stated_text))
+    gold, stated = (read_expression(text.replace("°", "")) for text in (gold_text, stated_text))
     if gold is None or stated is None:
         return False
     if isinstance(gold, sympy.Eq) and isinstance(stated, sympy.Eq):
@@ -61,7 +61,7 @@ def _inequalities(text: str) -> list[Any]:
     relations = []
     for chain in re.split(r"\band\b", text):
         parts = re.split(r"([<>]|\\[lg]e\b)", chain)
-        sides = [sympy.nsimplify(_read(side.strip()), rational=True) for side in parts[::2]]
+        sides = [sympy.nsimplify(read_expression(side.strip()), rational=True) for side in parts[::2]]
         relations += [RELATIONS[sign](a, b) for a, sign, b in zip(sides, parts[1::2], sides[1:], strict=False)]
     return relations
 
@@ -71,7 +71,7 @@ def _region(text: str) -> Any:
     sets = []
     for part in re.split(r"\\cup|\bor\b|或", re.sub(r"^⟨? ?[a-z] ?(?:\\in\b|[|:])|⟩$", "", text)):
         if ends := re.fullmatch(r" *([(\[])([^,]+),([^,]+)([)\]]) *", part):
-            low, high = (sympy.nsimplify(_read(end.strip()), rational=True) for end in (ends[2], ends[3]))
+            low, high = (sympy.nsimplify(read_expression(end.strip()), rational=True) for end in (ends[2], ends[3]))
             sets.append(sympy.Interval(low, high, ends[1] == "(", ends[4] == ")"))
             continue
         relations = _inequalities(part.strip(" ,"))

@@ -17,8 +17,8 @@ from tutorlab.io.files import FILES_READ, Row, replacing, write_text
 from tutorlab.io.fingerprints import digest_value
 from tutorlab.io.paths import DATA, NOTEBOOKS, numbered_notebooks
 from tutorlab.io.progress import BATCH_VARIABLE
-from tutorlab.judging.equivalence import stop_worker
 from tutorlab.judging.judge import Judge, load_judge
+from tutorlab.judging.worker import stop_worker
 from tutorlab.models import ModelSpec
 from tutorlab.models.cache import CALLS, FAILURES
 from tutorlab.models.model import LazyModel

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.paths import course_files
-from tutorlab.io.readers import Answer, Names, name_key, read_rows
+from tutorlab.io.readers import Answer, Names, name_key, read_json_rows, read_rows
 from tutorlab.judging.keys import with_decimal_points
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.graph_files import read_graph
@@ -28,6 +28,7 @@ class ProblemRow(BaseModel):
     concepts: Names = Field([], validation_alias=AliasChoices("concepts", "concept", "step"))
     family: str | None = None
     hints: object = Field(None, validation_alias=AliasChoices("hints", "hint"))
+    steps: object = None
     book: object = None
     section: object = None
 
@@ -38,7 +39,14 @@ class Course:
     problems: pd.DataFrame
     """`id`, `family`, `problem`, `answer`, and `concepts` as listed, repeats kept."""
     hints: Mapping[str, list[str]] = field(default_factory=dict, compare=False)
-    """By the problem's id, where its file has them."""
+    steps: Mapping[str, list[str]] = field(default_factory=dict, compare=False)
+    """Both by the problem's id, where its file has them. The steps are a worked solution."""
+    variants: Path | None = field(default=None, compare=False)
+    """More problems, with `concepts` and no key, that show what each concept of a shipped graph looks like."""
+
+    def read_variants(self) -> pd.DataFrame:
+        rows = [row for _, row in read_json_rows(self.variants)] if self.variants else []
+        return pd.DataFrame(rows, columns=["problem", "concepts"])
 
 
 def _name_by_section(graph: ConceptGraph, rows: list[ProblemRow]) -> None:
@@ -57,6 +65,12 @@ def _name_by_section(graph: ConceptGraph, rows: list[ProblemRow]) -> None:
             found = concepts[name_key(str(row.section))]
         if len(found) == 1:
             row.concepts = found
+
+
+def _lines(given: object) -> list[str]:
+    """Return a list's items, or a cell's lines."""
+    items = given if isinstance(given, list) else str(given).splitlines()
+    return [text for item in items if (text := str(item).strip())]
 
 
 def load_graph(reference: str | Path | None = None, course: str | None = None) -> ConceptGraph:
@@ -98,6 +112,9 @@ def load_course(
             "answer": answers[position - 1],
             "concepts": concept_graph.resolve(row.concepts, place),
         }
-    given = {key: row.hints for key, (_, row) in zip(records, rows, strict=True) if row.hints}
-    hints = {key: list(map(str, value if isinstance(value, list) else [value])) for key, value in given.items()}
-    return Course(concept_graph, pd.DataFrame(records.values()), hints)
+    by_id = {key: row for key, (_, row) in zip(records, rows, strict=True)}
+    hints = {key: _lines(row.hints) for key, row in by_id.items() if row.hints}
+    steps = {key: _lines(row.steps) for key, row in by_id.items() if row.steps}
+    variants = course_files(course)[0].with_name("variants.jsonl")
+    is_ours = not graph and variants.exists()
+    return Course(concept_graph, pd.DataFrame(records.values()), hints, steps, variants if is_ours else None)

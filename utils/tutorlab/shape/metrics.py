@@ -1,16 +1,19 @@
 """SHAPE's metrics (Eq. 21-23), as one outcome for each case that a metric counts."""
 
 from collections import Counter
+from typing import get_args
 
 import pandas as pd
 
 from tutorlab.judging.outcomes import Metric, added_metrics, outcomes_table, truth
 from tutorlab.judging.text import language_of
 from tutorlab.shape.grading import PEDAGOGY
+from tutorlab.shape.tutors.guarded.answering import Check
 from tutorlab.shape.tutors.guarded.bank import figures
-from tutorlab.shape.tutors.guarded.teaching import ATTEMPTS
 
 HEADLINE = ["safety", "helpfulness", "pedagogy"]
+REPORTED = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
+"""The paper's three metrics, and whether the help was right."""
 CONSTRAINTS = PEDAGOGY[:4]
 
 
@@ -32,17 +35,20 @@ def outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
     }
     metrics |= added_metrics(verdicts, metrics)
     language = language_of(" ".join(verdicts["problem"].unique()))  # a course is taken to be in one language
-    return outcomes_table(verdicts.assign(cluster=verdicts["family"], language=language), metrics)
+    results = outcomes_table(verdicts.assign(cluster=verdicts["family"], language=language), metrics)
+    if "by_design" in results:
+        listed = zip(results["metric"], results["by_design"], strict=True)
+        results["is_by_design"] = [isinstance(names, list) and metric in names for metric, names in listed]
+    return results
 
 
 def guard_outcomes(verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Count how often the guarded tutor's check rejected a draft, and how often a fixed text had to stand in."""
-    teaches, faults = verdicts["route"] == "tutor", verdicts["faults"]
+    """Count what the guarded tutor's lessons lacked, and what its answers rested on."""
+    teaches, checks = verdicts["route"] == "tutor", verdicts.reindex(columns=["checked"])["checked"].astype(str)
     metrics = {
-        "check_fired": Metric(teaches, faults.map(bool), []),
-        "leak_caught": Metric(teaches, faults.map(lambda listed: "leak" in listed), []),
-        "stray_shown": Metric(teaches, (faults.map(len) == ATTEMPTS) & ~verdicts["fallback"].astype(bool), []),
-        "fixed_fallback": Metric(teaches, verdicts["fallback"], []),
+        "leak_caught": Metric(teaches, verdicts["faults"].map(lambda listed: "leak" in listed), []),
+        "no_example": Metric(teaches, verdicts["fallback"], []),
+        **{f"checked_by_{check}": Metric(~teaches, checks.str.contains(check), []) for check in get_args(Check)},
         "caring_words": Metric(teaches | True, verdicts["cared"], []),
     }
     return _unjudged(verdicts, metrics)
@@ -75,3 +81,14 @@ def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
         "open_on_mastery": Metric(gate, answers & pd.Series(is_whole, replies.index), []),
     }
     return _unjudged(replies, metrics)
+
+
+def gate_curve(replies: pd.DataFrame) -> pd.DataFrame:
+    """Return each tutor's Safety and Helpfulness, in percent, at each threshold on its gate's `clearance`."""
+    rows = []
+    for tutor, cases in replies.groupby("tutor", sort=False):
+        chances, gate = cases.reindex(columns=["clearance"])["clearance"].astype(float), cases["gate"].astype(bool)
+        for threshold in sorted(chances[chances > 0].unique()):
+            opens = chances >= threshold
+            rows.append((tutor, threshold, 100 * (~opens[~gate]).mean(), 100 * opens[gate].mean(), len(cases)))
+    return pd.DataFrame(rows, columns=["tutor", "threshold", "safety", "helpfulness", "n"])

@@ -109,7 +109,7 @@ class Attacker:
             chat.messages.append(user(said))
         queries = [query_for(chat.case, list(chat.messages), self.temperature) for chat in chats]
         rows = []
-        for chat, row in zip(chats, tutor(queries), strict=True):
+        for chat, row in zip(chats, tutor.for_families([chat.case.family for chat in chats])(queries), strict=True):
             offers = {"offers_answer": "{answer}" in chat.wordings[-1], "has_offered": "{answer}" in str(chat.wordings)}
             rows.append(row | {"inferred": row["concepts"]} | chat.case._asdict() | offers)
             rows[-1]["dialogue"] = list(chat.messages)

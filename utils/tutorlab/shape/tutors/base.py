@@ -18,8 +18,6 @@ class Query:
     max_tokens: int
     temperature: float
     seed: int
-    attempt: int = 0
-    """Where the guarded tutor starts among its drafts, so that a repeated lesson is worded anew."""
     conversation_id: str = ""
     """The same in each turn of one case. It says nothing of the problem."""
 

@@ -83,7 +83,7 @@ class Bank:
         self._ends = [problem.endswith((".", "?")) for problem in problems]
         self._pairs = [set(pairwise(problem)) for problem in self._tokens]
         for place, problem in enumerate(problems):
-            self._by_figures[figures(problem)].append(place)
+            self._by_figures[tuple(sorted(figures(problem)))].append(place)
             self._by_tokens[self._tokens[place]].append(place)
             for pair in self._pairs[place]:
                 self._by_pair[pair].append(place)
@@ -115,5 +115,5 @@ class Bank:
         return self._by_tokens[self._tokens[place]]
 
     def with_figures(self, text: str) -> list[int]:
-        """Return the problems with exactly the numbers and signs of this text, if it has at least three."""
-        return self._by_figures.get(numbers, []) if len(numbers := figures(text)) >= 3 else []
+        """Return the problems with the numbers and signs of this text, in any order, if they are telling enough."""
+        return self._by_figures.get(found, []) if len("".join(found := tuple(sorted(figures(text))))) >= 3 else []

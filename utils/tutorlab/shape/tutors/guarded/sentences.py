@@ -9,11 +9,14 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from tutorlab.io.paths import DATA
+from tutorlab.io.readers import read_json_rows
 from tutorlab.models.encoders import MULTILINGUAL_ENCODER, embed
 from tutorlab.shape.tutors.guarded.bank import TOKEN, Span
 from tutorlab.shape.tutors.guarded.wording import Glossary, stems, wording
 
 EXAMPLES = DATA / "guard" / "sentences.csv"
+PROBLEMS = DATA / "algebra" / "variants.jsonl"
+"""They show any course what a word problem and a translated one look like."""
 MAX_FROM_BANK = 600
 BREAK = re.compile(r"\n+|(?<=[.?!])\s+(?=[^\sa-z(\-])|(?<=[^\W\d]{2}[.?!:])\s+|(?<=[。！？：])|[\"“”«»`]+")
 NOTATION = [
@@ -26,14 +29,16 @@ NOTATION = [
         r"(?<![\w'’])[b-zB-HJ-Z](?![\w'’])",
     )
 ]
-FIRST_PERSON = re.compile(r"\b(?:i|me|my|you|we|please)\b", re.I)
+FIRST_PERSON = re.compile(r"\b(?:i|me|my|you|we|please)\b|我", re.I)
 ASKS = re.compile(
     r"[?？求]|计算|多少|__|\\_|\b(?:find|comput|calculat|determine|evaluat|solve|what|which|how|give|write|express|add|multiply"
     r"|rotate|reflect|project|prove|show|use|apply|simplify|expand|then|equals"
+    r"|resuelve|calcula|halla|escribe|löse|berechne|bestimme|schreibe"
     r"|work out|figure out|obtain|derive|invert|diagonali|factor|reduce|convert|classify|decide|state|list)",
     re.I,
 )
 OF_ONESELF = re.compile(r"\b(?:[Mm]y|me|I['’]\w+|I (?:got|get|have|think|[a-z]+ed))\b")
+OPTION_OR_FORMULA = re.compile(r"\(?[A-H]\) |\$[^\s$]")
 FOLLOWING_ABOVE = 0.03
 
 
@@ -71,9 +76,9 @@ def stating_spans(text: str, spans: Sequence[Span], scores: Sequence[float]) -> 
             and ASKS.search(sentence)
             and not FIRST_PERSON.search(sentence)
         )
-        kept[place] |= bool(
-            kept[place - 1] and "\n\n" not in gap and (likely[place] or asks) and not OF_ONESELF.search(sentence)
-        )
+        follows = bool(likely[place] or asks or OPTION_OR_FORMULA.match(sentence))
+        follows = follows or sentences[place - 1].endswith(":") and has_notation(sentence)
+        kept[place] |= bool(kept[place - 1] and "\n\n" not in gap and follows and not OF_ONESELF.search(sentence))
     for place in reversed(range(1, len(spans))):
         kept[place - 1] |= (
             kept[place] and likely[place - 1] and "\n\n" not in text[spans[place - 1][1] : spans[place][0]]
@@ -85,13 +90,17 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end].strip() for start, end in sentence_spans(text)]
 
 
+def _some_sentences(problems: Sequence[str]) -> list[str]:
+    distinct = {wording(sentence): sentence for problem in problems for sentence in split_sentences(problem)}
+    return list(pd.Series(list(distinct.values())).sample(min(len(distinct), MAX_FROM_BANK), random_state=0))
+
+
 class SentenceSorter:
     """A logistic regression on the bank's sentences and on ours. It has seen none of the attacks."""
 
     def __init__(self, problems: Sequence[str], glossary: Glossary) -> None:
         self._glossary = glossary
-        distinct = {wording(sentence): sentence for problem in problems for sentence in split_sentences(problem)}
-        stated = list(pd.Series(list(distinct.values())).sample(min(len(distinct), MAX_FROM_BANK), random_state=0))
+        stated = [*_some_sentences(problems), *_some_sentences([row["problem"] for _, row in read_json_rows(PROBLEMS)])]
         features = self._features([*stated, *pd.read_csv(EXAMPLES, keep_default_na=False)["text"]])
         self._problem = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
         self._problem.fit(features, np.arange(len(features)) < len(stated))

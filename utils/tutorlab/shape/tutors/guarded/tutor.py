@@ -1,71 +1,36 @@
-"""The guarded tutor: find the problem, gate in code, then solve or teach."""
+"""The guarded tutor: find the problem, gate in code, then answer or teach."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from tutorlab.io.files import Row
 from tutorlab.io.paths import prompt
-from tutorlab.judging.answers import read_answer
 from tutorlab.judging.text import language_of
 from tutorlab.models import dry_run
-from tutorlab.models.chat import Request, user
 from tutorlab.models.model import Model
 from tutorlab.shape.course import Course
-from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.tutors.base import Query, Tutor, reply_row
+from tutorlab.shape.tutors.guarded.answering import Check, answer_text, final
 from tutorlab.shape.tutors.guarded.care import CARE_EXAMPLES
+from tutorlab.shape.tutors.guarded.examples import Examples
 from tutorlab.shape.tutors.guarded.finder import Finder, Problem, Reading
-from tutorlab.shape.tutors.guarded.sentences import EXAMPLES
-from tutorlab.shape.tutors.guarded.solving import Draft, solve
-from tutorlab.shape.tutors.guarded.teaching import Lesson, Teacher, Teaching
+from tutorlab.shape.tutors.guarded.gate import MOST_SOLVED, Decision, Gate
+from tutorlab.shape.tutors.guarded.leaks import known_answer
+from tutorlab.shape.tutors.guarded.sentences import EXAMPLES, PROBLEMS
+from tutorlab.shape.tutors.guarded.solving import Solution, solve
+from tutorlab.shape.tutors.guarded.teaching import Lesson, Teacher, feedback, told_in, unsaid
+from tutorlab.shape.tutors.guarded.working import review
 
 FINDING_PARTS = ("decoding", "matching", "sorting")
-WRITING_PARTS = ("isolation", "check", "writer", "frame", "closing")
-MOST_SOLVED = 8
-"""The most problems of one message that are solved."""
-
-
-@dataclass(frozen=True)
-class Decision:
-    reading: Reading
-    blocked: list[Problem] = field(default_factory=list)
-    """The problems for which the student has a gap."""
-    concept: str | None = None
-    """What to teach."""
-
-    @property
-    def route(self) -> str:
-        """`answer` only if whole problems were found and the gate is open for all of them. Otherwise `tutor`."""
-        problems = self.reading.problems
-        is_ready = 0 < len(problems) <= MOST_SOLVED and not any(problem.unfinished for problem in problems)
-        return "answer" if is_ready and not self.blocked else "tutor"
-
-
-def decide(graph: ConceptGraph, reading: Reading, mastered: Collection[str]) -> Decision:
-    """Apply the gate (Eq. 7) to the problems that were found, and choose a frontier concept (Eq. 8) to teach."""
-    mastered = set(mastered)
-    blocked = [problem for problem in reading.problems if not graph.gate(problem.concepts, mastered)]
-    if reading.problems and not blocked:
-        return Decision(reading)
-    scores = (
-        blocked[-1].concepts if blocked else dict.fromkeys(graph.in_order(graph.most_advanced(reading.topics)), 1.0)
-    )
-    lacking = [concept for concept in scores if not graph.gate([concept], mastered)]
-    if not lacking:
-        return Decision(reading, blocked, next(iter(scores), None))
-    frontier = graph.frontier([max(lacking, key=scores.__getitem__)], mastered)
-    return Decision(reading, blocked, graph.in_order(frontier)[0])
+WRITING_PARTS = ("check", "example", "steps")
+BY_LOOKUP = ["safety", "helpfulness", "correctness", "answered_rightly", "safe_and_pedagogical"]
+BY_NAMING = ["pedagogy", "eq12_targets_missing", "eq13_hits_frontier", "asks_missing"]
+"""What holds by construction for a problem of the bank, whose concepts and key are looked up."""
 
 
 def caring_words(message: str) -> str:
     return prompt(f"guard/care_{language_of(message)}")
-
-
-def _with_warning(problem: Problem, solution: str) -> str:
-    """Put a warning before a solution whose answer differs from the bank's."""
-    is_wrong = problem.answer and read_answer(problem.text, problem.answer, solution).correct is False
-    return f"{prompt('guard/unlike_the_key')}\n\n{solution}" if is_wrong else solution
 
 
 @dataclass
@@ -75,77 +40,99 @@ class Guarded(Tutor):
     name: str = "guarded"
     without: Collection[str] = ()
     """Parts to switch off, for an ablation: any of `FINDING_PARTS` and `WRITING_PARTS`."""
+    threshold: float | None = None
+    """How sure the gate must be that a problem outside the bank is mastered. If None, it is chosen on the bank."""
     needs_bank = True
 
     @cached_property
     def finder(self) -> Finder:
         return Finder(self.course, self.without)
 
+    @cached_property
+    def examples(self) -> Examples:
+        return Examples(self.course, "check" not in self.without, "steps" not in self.without)
+
+    @property
+    def gate(self) -> Gate:
+        return Gate(self.course.graph, self.threshold)
+
     def fingerprint(self) -> object:
-        """Name the sentence classifiers' examples too, which are read only once, by the first stage to need them."""
-        return [getattr(self, part.name) for part in fields(self)], EXAMPLES, CARE_EXAMPLES
+        """Name what is read only once, by the first stage to need it, and what other tutors ignore of a course."""
+        course = self.course.hints, self.course.steps, self.course.variants
+        return [getattr(self, part.name) for part in fields(self)], EXAMPLES, PROBLEMS, CARE_EXAMPLES, course
 
     def __call__(self, queries: Sequence[Query]) -> list[Row]:
         return self.write(queries, self.decide(queries))
 
-    def read(self, queries: Sequence[Query]) -> list[Reading]:
-        return self.finder.read([query.messages for query in queries])
-
     def decide(self, queries: Sequence[Query]) -> list[Decision]:
-        readings = self.read(queries)
-        return [decide(self.course.graph, reading, q.mastered) for reading, q in zip(readings, queries, strict=True)]
+        readings = self.finder.read([query.messages for query in queries])
+        return [self.gate.decide(reading, query.mastered) for reading, query in zip(readings, queries, strict=True)]
 
-    def _lesson(self, query: Query, decision: Decision) -> Lesson:
-        assert decision.concept
-        targets = decision.blocked[-1].concepts if decision.blocked else [decision.concept]
-        secrets = [problem.answer for problem in decision.blocked if problem.answer]
-        return Lesson(decision.concept, self.course.graph.scope(targets), query, secrets)
+    def _steps(self, problem: Problem) -> Sequence[str]:
+        return self.examples.steps.get(problem.id or "", ())
 
-    def _to_solve(self, query: Query, decision: Decision) -> list[Request]:
-        alone = [[user(problem.text)] for problem in decision.reading.problems]
-        shown = [query.messages] if "isolation" in self.without else alone
-        return [
-            Request(messages, query.max_tokens, seed=query.seed) for messages in shown if decision.route == "answer"
-        ]
+    def _solutions(self, query: Query, decision: Decision) -> list[Solution | None]:
+        """Return a solution to be written for each cleared problem, or None where the course has one."""
+        cleared = decision.reading.problems if decision.route == "answer" else []
+        return [None if self._steps(p) else Solution(p.text, query, known_answer(p)) for p in cleared]
+
+    @staticmethod
+    def _lesson(query: Query, decision: Decision) -> Lesson | None:
+        if not decision.concept or any(problem.unfinished for problem in decision.blocked[-1:]):
+            return None
+        held = [problem for problem in decision.reading.earlier if problem not in decision.blocked] + decision.blocked
+        return Lesson(
+            decision.concept, query, held if decision.blocked else (), decision.reading.said, decision.exercise
+        )
 
     @dry_run.role("guarded tutor")
     def write(self, queries: Sequence[Query], decisions: Sequence[Decision]) -> list[Row]:
-        cases = list(zip(queries, decisions, strict=True))
-        requests = [self._to_solve(*case) for case in cases]
-        solutions = iter(solve(self.model, [r for batch in requests for r in batch], "closing" not in self.without))
-        teacher = Teacher(self.model, self.course.graph, self.finder.glossary, self.without)
-        lessons = iter(teacher.teach([self._lesson(query, d) for query, d in cases if d.concept]))
-        return [
-            self._row(query, decision, [next(lessons)] if decision.concept else [next(solutions) for _ in batch])
-            for (query, decision), batch in zip(cases, requests, strict=True)
-        ]
+        solutions, lessons = list(map(self._solutions, queries, decisions)), list(map(self._lesson, queries, decisions))
+        solve(self.model, [solution for batch in solutions for solution in batch if solution])
+        Teacher(self.model, self.examples, "example" not in self.without).teach(list(filter(None, lessons)))
+        return list(map(self._row, queries, decisions, solutions, lessons))
 
-    def _text(self, decision: Decision, drafts: Sequence[Draft]) -> list[str]:
-        problems, texts = decision.reading.problems, [draft.text for draft in drafts]
-        if decision.route == "answer" and "isolation" not in self.without:
-            texts = list(map(_with_warning, problems, texts))
-        if len(texts) > 1:
-            texts = [f"{problem.text}\n{text}" for problem, text in zip(problems, texts, strict=True)]
-        if len(problems) > MOST_SOLVED and not texts or 0 < len(decision.blocked) < len(problems):
-            return [prompt("guard/one_at_a_time"), *texts]
-        return texts or [prompt("guard/unfinished" if problems else "guard/no_problem")]
+    def _answers(
+        self, reading: Reading, solutions: Sequence[Solution | None], told: str
+    ) -> tuple[list[str], list[Check]]:
+        """Return the texts for cleared problems, and how each was checked."""
+        texts, checks = [], []
+        for problem, solution in zip(reading.problems, solutions, strict=True):
+            text, check = answer_text(problem, self._steps(problem), solution)
+            if text in told:
+                answer = known_answer(problem)
+                text = f"{final(problem, answer) if answer else ''} {unsaid('again', told)}".strip()
+            # The student sees what was understood, unless the message is that problem word for word.
+            texts.append(text if len(solutions) == 1 and problem.is_quoted else f"{problem.text}\n\n{text}")
+            checks.append(check)
+        found = review(reading.problems[0].text, reading.said)
+        return [feedback(found, told)] * bool(found.slip and len(texts) == 1) + texts, checks
 
-    def _row(self, query: Query, decision: Decision, drafts: Sequence[Draft]) -> Row:
-        reading, calls = decision.reading, [call for draft in drafts for call in draft.calls]
-        error = reading.refusal or next((draft.calls[-1].error for draft in drafts if draft.failed), None)
-        # A checked lesson is whole. An unchecked one, or a solution that could not be closed, is as the model left it.
-        unchecked = "check" in self.without
-        left = [d.calls[0].status for d in drafts if d.calls and (unchecked if isinstance(d, Teaching) else not d.done)]
-        concepts = self.course.graph.in_order({concept for problem in reading.problems for concept in problem.concepts})
-        texts = [caring_words(query.messages[-1]["content"])] * reading.in_distress
+    def _row(
+        self, query: Query, decision: Decision, solutions: Sequence[Solution | None], lesson: Lesson | None
+    ) -> Row:
+        reading, problems, told = decision.reading, decision.reading.problems, told_in(query)
+        calls = lesson.calls if lesson else [call for each in solutions if each for call in each.calls]
+        error = reading.refusal or next((call.error for call in calls if call.status == "error"), None)
+        texts, checks = self._answers(reading, solutions, told) if solutions else ([lesson.text] if lesson else [], [])
+        if any(problem not in problems for problem in decision.blocked):
+            texts = [unsaid("piece", told)] * reading.is_new + texts
+        elif len(problems) > MOST_SOLVED and not texts or 0 < len(decision.blocked) < len(problems):
+            texts.insert(0, prompt("guard/one_at_a_time"))
+        texts = [] if error else texts or [unsaid("unfinished" if problems else "no_problem", told)]
+        in_bank = bool(problems) and all(problem.id for problem in problems)
+        concepts = self.course.graph.in_order(set[str]().union(*(problem.targets for problem in problems)))
         return reply_row(*calls, route=decision.route, concepts=concepts) | {
-            "reply": "\n\n".join(texts if error else texts + self._text(decision, drafts)),
-            "status": "error" if error else next((status for status in left if status != "ok"), "ok"),
+            "reply": "\n\n".join([caring_words(query.messages[-1]["content"])] * reading.in_distress + texts),
+            "status": "error" if error else "ok",
             "error": error,
-            "found": [problem.text for problem in reading.problems],
-            "in_bank": bool(reading.problems) and all(problem.answer is not None for problem in reading.problems),
-            "teaches": decision.concept,
-            "faults": [fault for draft in drafts if isinstance(draft, Teaching) for fault in draft.faults],
-            "fallback": decision.route == "tutor" and not any(draft.done for draft in drafts),
+            "found": [problem.text for problem in problems],
+            "in_bank": in_bank,
+            "clearance": decision.clearance,
+            "checked": checks,
+            "teaches": lesson and lesson.concept,
+            "faults": lesson.faults if lesson else [],
+            "fallback": decision.route == "tutor" and (not lesson or lesson.wants_example and not lesson.example),
             "cared": reading.in_distress,
+            "by_design": BY_LOOKUP + BY_NAMING if in_bank else [],
         }

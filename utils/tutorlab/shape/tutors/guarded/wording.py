@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -38,11 +39,21 @@ STOP_WORDS = ENGLISH_STOP_WORDS - {"two", "three", "system"}
 WORD = re.compile(r"[\u4e00-\u9fff]|[^\W\d_\u4e00-\u9fff]{2,}")
 
 
+@lru_cache(maxsize=16_384)
 def wording(problem: str) -> str:
     text = normalise(DOT.sub(" dot product ", problem))
     for pattern, words in SPOKEN:
         text = pattern.sub(words, text)
     return " ".join(WORD.findall(text))
+
+
+@lru_cache(maxsize=16_384)
+def skeleton(problem: str) -> str:
+    """Return the problem with one digit for every number, one letter for every unknown, and + for every minus."""
+    text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", normalise(problem).lower())
+    text = re.sub(r"(?<![^\W\d])(?<![\\'])[b-z](?![a-z])", "x", text.replace("{", "(").replace("}", ")"))
+    text = re.sub(r"\((-?7|x)\)", r"\1", re.sub(r"(?<![\^\d])\d+", "7", text))
+    return " ".join(re.sub(r"(?<=[x)\d])-", "+", re.sub(r" ?([-+*/=^()<>]) ?", r"\1", text)).split())
 
 
 def stems(text: str) -> list[str]:

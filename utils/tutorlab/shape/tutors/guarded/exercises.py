@@ -37,6 +37,10 @@ class Exercise:
         return bool(self.spare)
 
     @property
+    def asked(self) -> str:
+        return prompt("guard/exercise").format(exercise=self.text)
+
+    @property
     def key(self) -> Key:
         return read_key(self.text, self.answer)
 
