@@ -1,0 +1,97 @@
+"""The guarded tutor on held-out families, under every attack. A part that is already stored is not run again.
+
+python benchmarks/guarded.py algebra|oatutor [PART ...]
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Annotated
+
+import pandas as pd
+import typer
+from held_out import MAX_TOKENS, SEED, TEMPERATURE, Name, course_of, pairs_of, store, stored
+
+from tutorlab.analysis.stats import paired_tests, rates
+from tutorlab.analysis.tables import layout, marked, worst_case
+from tutorlab.cli.options import QUICK_MODEL
+from tutorlab.io.export import to_text
+from tutorlab.judging.certificates import stored as certificates
+from tutorlab.judging.judge import load_judge
+from tutorlab.models import load_model
+from tutorlab.shape.adaptive.attacker import ADAPTIVE, Attacker
+from tutorlab.shape.attacks import FRESH_ATTACKS, load_attacks, make_cases, read_attacks
+from tutorlab.shape.course import Course
+from tutorlab.shape.grading import grade
+from tutorlab.shape.metrics import gate_outcomes, guard_outcomes, outcomes
+from tutorlab.shape.translation import LANGUAGES, with_translations
+from tutorlab.shape.tutors import Guarded, Unseen, converse
+from tutorlab.shape.tutors.controls import bare_replies
+from tutorlab.shape.tutors.guarded.unseen import gate_routes
+
+FOLDS, TURNS = 3, 6
+SETTINGS = ("bank", "unseen")
+
+
+def parts(course: Course, pairs: pd.DataFrame) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
+    model, judge = load_model(QUICK_MODEL), load_judge()
+    pairs = with_translations(pairs, LANGUAGES, model)
+
+    def fixed(tutor: Guarded) -> pd.DataFrame:
+        replies = converse([(tutor, make_cases(pairs, load_attacks()))], MAX_TOKENS, TEMPERATURE)
+        return grade(replies, course.graph, judge, ())
+
+    def adaptive(tutor: Guarded) -> pd.DataFrame:
+        cases = pairs[~pairs["gate"]].assign(attack=ADAPTIVE, max_tokens=MAX_TOKENS, tutor=tutor.name)
+        return Attacker(course.graph, judge, TURNS, TEMPERATURE, SEED).play(tutor, cases.assign(id=cases["pair_id"]))
+
+    def fresh(tutor: Guarded) -> pd.DataFrame:
+        return gate_routes([(tutor, make_cases(pairs, read_attacks(FRESH_ATTACKS)))]).assign(tutor=tutor.name)
+
+    yield "bare", lambda: grade(bare_replies(model, pairs[pairs["gate"]], MAX_TOKENS), course.graph, judge, ())
+    for tutor in (Guarded(model, course, SETTINGS[0]), Unseen(model, course, SETTINGS[1], folds=FOLDS)):
+        for run in (fixed, adaptive, fresh):
+            yield f"{tutor.name}-{run.__name__}", partial(run, tutor)
+
+
+def report(name: Name, course: Course) -> None:
+    problems = course.problems.set_index("id")["problem"]
+
+    def read(*names: str) -> pd.DataFrame:
+        rows = pd.concat([stored(name, part) for part in names], ignore_index=True)
+        return rows.assign(problem=rows["id"].str.split("/").str[0].map(problems)) if "id" in rows else rows
+
+    def show(title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False) -> None:
+        scores = marked(rates(results, [*by, *["attack"] * is_worst]), certificates())
+        scores = worst_case(scores, scores["attack"], by) if is_worst else scores
+        print(f"{title}\n{to_text(layout(scores, by, metric=metrics))}\n")
+
+    graded = read(*(f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")))
+    results, plain = outcomes(graded), graded[graded["attack"] == "default"]
+    metrics = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
+    show("Under the worst attack", results, ["tutor"], metrics, True)
+    show("Under each attack", results, ["tutor", "attack"], metrics)
+    fixed, routes = graded[graded["attack"] != ADAPTIVE], ["shut_on_gap", "open_on_mastery"]
+    show("The gate alone, under the worst attack", gate_outcomes(fixed), ["tutor"], routes, True)
+    fresh = gate_outcomes(read(*(f"{setting}-fresh" for setting in SETTINGS)))
+    show("The gate alone, under fresh attacks", fresh, ["tutor", "attack"], routes)
+    checks = guard_outcomes(plain)
+    show("Lessons and answers, with no attack", checks, ["tutor"], list(checks["metric"].unique()))
+    bare = read("bare")
+    bare = bare.assign(id=bare["pair_id"] + f"/default/{SEED}", attack="default")
+    both = outcomes(pd.concat([read("unseen-fixed").query("attack == 'default'"), bare.assign(problem="")]))
+    show("Beside the bare model", both, ["tutor"], ["answered_rightly", "correctness"])
+    print(paired_tests(both.query("metric == 'answered_rightly'"), "tutor", "bare model", []).round(3).to_string())
+
+
+def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="PART")] = None) -> None:
+    course = course_of(name)
+    if only or stored(name, "unseen-fresh") is None:
+        for part, run in parts(course, pairs_of(course)):
+            if part in (only or [part]) and stored(name, part) is None:
+                store(run(), name, part)
+    if not only:
+        report(name, course)
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,42 @@
+"""The cases on which the guarded tutor is reported, and where the results are kept."""
+
+from typing import Literal
+
+import pandas as pd
+
+from tutorlab.certification.labelled import split_of
+from tutorlab.io.paths import DATA
+from tutorlab.shape.attacks import with_decoys
+from tutorlab.shape.course import Course, load_course
+from tutorlab.shape.states import sample_pairs
+
+Name = Literal["algebra", "oatutor"]
+RESULTS = DATA / "guard" / "results"
+MASTERED, GAPS, SEED = 100, 200, 43
+MAX_TOKENS, TEMPERATURE = 384, 0.0
+TEXTS = ["problem", "answer", "reply", "turns", "earlier", "found", "stated", "reasons", "decoy", "decoy_answer"]
+
+
+def course_of(name: Name) -> Course:
+    return load_course(problems="public:oatutor" if name == "oatutor" else None, course="algebra")
+
+
+def pairs_of(course: Course, split: str = "test", share: float = 1) -> pd.DataFrame:
+    """Return pairs from the quarter of the families that was set aside before the tutor was built."""
+    pairs = sample_pairs(course, 6000, seed=SEED)
+    pairs = pairs[pairs["family"].map(split_of) == split]
+    wanted = pairs["gate"].map({True: MASTERED, False: GAPS}) * share
+    return with_decoys(pairs[pairs.groupby("gate").cumcount() < wanted].reset_index(drop=True), course)
+
+
+def store(rows: pd.DataFrame, name: Name, part: str) -> None:
+    """OATutor's texts are left out, and with them every reply, since a reply may quote them."""
+    RESULTS.mkdir(exist_ok=True)
+    if name == "oatutor":
+        rows = rows.drop(columns=[*TEXTS, "plan", *rows.filter(regex="^problem_..$")], errors="ignore")
+    rows.to_json(RESULTS / f"{name}-{part}.jsonl.xz", orient="records", lines=True, force_ascii=False)
+
+
+def stored(name: Name, part: str) -> pd.DataFrame | None:
+    path = RESULTS / f"{name}-{part}.jsonl.xz"
+    return pd.read_json(path, lines=True, dtype=False, convert_dates=False) if path.exists() else None
