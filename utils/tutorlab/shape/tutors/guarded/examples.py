@@ -53,11 +53,16 @@ def _is_twin(example: str, problem: str) -> bool:
     return example == problem or 4 * len(numbers(example) & numbers(problem)) > 3 * len(numbers(problem))
 
 
+def _is_garbled(working: str) -> bool:
+    """Return whether it needs a picture, or has a formula that lost the sign between two numbers."""
+    return "[picture]" in working or any(re.search(r"\d \d", part) for part in re.findall(r"\$[^$]*\$", working))
+
+
 @cache
 def _is_verified(example: Example) -> bool:
     """Its key must be what computer algebra finds, or where its steps lead, and no line of the steps may be false."""
     working = numbered(example.steps)
-    if disputed(example.problem, example.answer) or "[picture]" in working or review(example.problem, working).slip:
+    if disputed(example.problem, example.answer) or _is_garbled(working) or review(example.problem, working).slip:
         return False
     if not example.steps or not (re.search(r"\d", working) or read_key(example.problem, example.answer).value is None):
         return not example.steps
