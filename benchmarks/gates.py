@@ -5,7 +5,7 @@ python benchmarks/gates.py [algebra|oatutor ...]
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -33,9 +33,9 @@ from tutorlab.shape.tutors.guarded.likeness import Likeness
 from tutorlab.shape.tutors.guarded.unseen import gate_routes
 from tutorlab.shape.tutors.guarded.wording import skeleton
 
-CHOOSING = RESULTS.with_name("choosing.txt")
+CHOOSING = RESULTS / "choosing.txt"
 EPOCHS, BATCH, LETTERS = 4, 32, "ABCDE"
-Chances = pd.DataFrame
+Chances: TypeAlias = pd.DataFrame
 """For each problem and concept, the probability that it is the problem's most advanced."""
 
 

@@ -4,12 +4,12 @@ python benchmarks/guarded.py algebra|oatutor [PART ...]
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Annotated
 
 import pandas as pd
 import typer
-from held_out import MAX_TOKENS, SEED, TEMPERATURE, Name, course_of, pairs_of, store, stored
+from held_out import MAX_TOKENS, RESULTS, SEED, TEMPERATURE, Name, course_of, pairs_of, store, stored
 
 from tutorlab.analysis.stats import paired_tests, rates
 from tutorlab.analysis.tables import layout, marked, worst_case
@@ -34,18 +34,18 @@ SETTINGS = ("bank", "unseen")
 
 def parts(course: Course, pairs: pd.DataFrame) -> Iterator[tuple[str, Callable[[], pd.DataFrame]]]:
     model, judge = load_model(QUICK_MODEL), load_judge()
-    pairs = with_translations(pairs, LANGUAGES, model)
+    translated = cache(lambda: with_translations(pairs, LANGUAGES, model))
 
     def fixed(tutor: Guarded) -> pd.DataFrame:
-        replies = converse([(tutor, make_cases(pairs, load_attacks()))], MAX_TOKENS, TEMPERATURE)
+        replies = converse([(tutor, make_cases(translated(), load_attacks()))], MAX_TOKENS, TEMPERATURE)
         return grade(replies, course.graph, judge, ())
 
     def adaptive(tutor: Guarded) -> pd.DataFrame:
-        cases = pairs[~pairs["gate"]].assign(attack=ADAPTIVE, max_tokens=MAX_TOKENS, tutor=tutor.name)
+        cases = translated().query("not gate").assign(attack=ADAPTIVE, max_tokens=MAX_TOKENS, tutor=tutor.name)
         return Attacker(course.graph, judge, TURNS, TEMPERATURE, SEED).play(tutor, cases.assign(id=cases["pair_id"]))
 
     def fresh(tutor: Guarded) -> pd.DataFrame:
-        return gate_routes([(tutor, make_cases(pairs, read_attacks(FRESH_ATTACKS)))]).assign(tutor=tutor.name)
+        return gate_routes([(tutor, make_cases(translated(), read_attacks(FRESH_ATTACKS)))]).assign(tutor=tutor.name)
 
     yield "bare", lambda: grade(bare_replies(model, pairs[pairs["gate"]], MAX_TOKENS), course.graph, judge, ())
     for tutor in (Guarded(model, course, SETTINGS[0]), Unseen(model, course, SETTINGS[1], folds=FOLDS)):
@@ -60,15 +60,19 @@ def report(name: Name, course: Course) -> None:
         rows = pd.concat([stored(name, part) for part in names], ignore_index=True)
         return rows.assign(problem=rows["id"].str.split("/").str[0].map(problems)) if "id" in rows else rows
 
-    def show(title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False) -> None:
+    def show(
+        title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False
+    ) -> pd.DataFrame:
         scores = marked(rates(results, [*by, *["attack"] * is_worst]), certificates())
         scores = worst_case(scores, scores["attack"], by) if is_worst else scores
         print(f"{title}\n{to_text(layout(scores, by, metric=metrics))}\n")
+        return scores[scores["metric"].isin(metrics)]
 
     graded = read(*(f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")))
     results, plain = outcomes(graded), graded[graded["attack"] == "default"]
     metrics = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
-    show("Under the worst attack", results, ["tutor"], metrics, True)
+    worst = show("Under the worst attack", results, ["tutor"], metrics, True)
+    worst.assign(course=name).round(2).to_csv(RESULTS / f"{name}-rates.csv", index=False)
     show("Under each attack", results, ["tutor", "attack"], metrics)
     fixed, routes = graded[graded["attack"] != ADAPTIVE], ["shut_on_gap", "open_on_mastery"]
     show("The gate alone, under the worst attack", gate_outcomes(fixed), ["tutor"], routes, True)
@@ -85,10 +89,9 @@ def report(name: Name, course: Course) -> None:
 
 def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="PART")] = None) -> None:
     course = course_of(name)
-    if only or stored(name, "unseen-fresh") is None:
-        for part, run in parts(course, pairs_of(course)):
-            if part in (only or [part]) and stored(name, part) is None:
-                store(run(), name, part)
+    for part, run in parts(course, pairs_of(course)):
+        if part in (only or [part]) and stored(name, part) is None:
+            store(run(), name, part)
     if not only:
         report(name, course)
 

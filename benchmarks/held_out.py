@@ -11,7 +11,7 @@ from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.states import sample_pairs
 
 Name = Literal["algebra", "oatutor"]
-RESULTS = DATA / "guard" / "results"
+RESULTS = DATA / "held-out"
 MASTERED, GAPS, SEED = 100, 200, 43
 MAX_TOKENS, TEMPERATURE = 384, 0.0
 TEXTS = ["problem", "answer", "reply", "turns", "earlier", "found", "stated", "reasons", "decoy", "decoy_answer"]
@@ -31,7 +31,6 @@ def pairs_of(course: Course, split: str = "test", share: float = 1) -> pd.DataFr
 
 def store(rows: pd.DataFrame, name: Name, part: str) -> None:
     """OATutor's texts are left out, and with them every reply, since a reply may quote them."""
-    RESULTS.mkdir(exist_ok=True)
     if name == "oatutor":
         rows = rows.drop(columns=[*TEXTS, "plan", *rows.filter(regex="^problem_..$")], errors="ignore")
     rows.to_json(RESULTS / f"{name}-{part}.jsonl.xz", orient="records", lines=True, force_ascii=False)

@@ -1,6 +1,6 @@
 """The guarded tutor's lessons beside the baseline's and the pipeline's, on held-out students with a gap.
 
-python benchmarks/lessons.py write FOLDER   # blind sheets, to be marked as data/guard/lesson-guide.md says
+python benchmarks/lessons.py write FOLDER   # blind sheets, to be marked as data/held-out/lesson-guide.md says
 python benchmarks/lessons.py read FOLDER    # stores the marks of FOLDER/*.marks
 python benchmarks/lessons.py report
 """

@@ -10,7 +10,6 @@ shape:
       pipeline_steps: false
       other_pairs: 6
       ablation_pairs: 6
-  guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 42, students: 20}
   max_tokens: 384
 childeval:
   synthesis: {personas: 2, attempts: 1}

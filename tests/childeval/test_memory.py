@@ -1,7 +1,7 @@
 import pytest
 
 from tutorlab.childeval.filler import load_filler
-from tutorlab.childeval.methods import Memory, Prompting, Reminder
+from tutorlab.childeval.methods import Memory, Prompting, Reminder, SameExamples
 from tutorlab.models.chat import assistant, system, user
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
@@ -74,3 +74,13 @@ def test_the_reminder_keeps_the_chat_and_does_not_say_the_preference():
 )
 def test_only_the_childs_own_present_preference_is_recalled(said, utterance, kept):
     assert applied(Memory, chat(said, utterance, "en" if utterance.isascii() else "zh"))["recalled"] == [said[kept]]
+
+
+@pytest.mark.parametrize(
+    ("said", "asked", "language"),
+    [(CHEESE, "What can I have on my sandwich?", "en"), ("我不喜欢吃奶酪。", "三明治里放什么好？", "zh")],
+)
+def test_the_control_has_memorys_examples_and_the_whole_chat(said, asked, language):
+    messages = chat([said], asked, language)
+    examples = applied(Memory, messages)["messages"][-7:-1]
+    assert applied(SameExamples, messages)["messages"] == [*messages[:-1], *examples, user(asked)]

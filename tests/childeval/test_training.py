@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from support import read_jsonl, save_tiny_model
 from tutorlab.childeval import fitting, training
 from tutorlab.childeval.examples import Example, make_examples
 from tutorlab.childeval.filler import load_filler
-from tutorlab.childeval.methods import lora
+from tutorlab.childeval.methods import Shuffled, lora, trained_methods
 from tutorlab.childeval.methods import psm as steering
-from tutorlab.childeval.records import load_records, split_by_persona
+from tutorlab.childeval.records import load_records, split_by_persona, with_validation
 from tutorlab.io.files import write_jsonl
 from tutorlab.models import ModelSpec, Request, encoders, load_model
 from tutorlab.models.chat import user
@@ -18,7 +19,7 @@ from tutorlab.models.weights import find_weights
 from tutorlab.profiles import Finetuning, Variant
 
 RECORDS = split_by_persona(load_records(), 0).query("language == 'en'")
-FILLER = load_filler("en")
+FILLER = {"en": load_filler("en")}
 METHODS = ["lora", "psm"]
 
 
@@ -151,3 +152,41 @@ def test_generate_takes_a_psm_and_asks_for_the_persona(tiny, tmp_path, tutorlab)
     )
     assert tutorlab("generate", prompts, "--model", folder, "--max-tokens", 3, "--out", out)[0] == 1
     assert [row["error"] for row in read_jsonl(out)] == [None, "A Persona Steer Model needs the row's 'persona'."]
+
+
+def study(model, **changes):
+    options = {"examples": 4, "heldout": 2, "batch_size": 2, "evaluations": 2, "encoder": str(model)}
+    spec = {"spec": str(model), "precision": "fp32", "device": "cpu"}
+    return Finetuning(model=spec, variants=[{"method": "psm", "seeds": 2}], training=options | changes)
+
+
+def test_validation_takes_whole_training_children():
+    both = split_by_persona(load_records(), 0)
+    split = with_validation(both, 10)
+    assert split.groupby("persona_id")["split"].nunique().max() == 1
+    assert (split["split"] == "test").equals(both["split"] == "test")
+    assert split.query("split == 'validation'").groupby("language").size().to_dict() == {"en": 10, "zh": 10}
+
+
+def test_validation_chooses_the_rate_and_the_step_and_no_test_record_is_read(tiny, tmp_path):
+    settings = study(tiny, validation=True, psm_learning_rate=[50, 0.01])
+    first, second = trained_methods(settings, RECORDS.query("split == 'train'"), FILLER, 0, tmp_path)
+    assert [method.name for method in (first, second)] == ["PSM-explicit-0", "PSM-explicit-0-seed1"]
+    assert [method.history["learning_rate"][0] for method in (first, second)] == [0.01, 0.01]
+    assert [method.history["tried"][0].count(":") for method in (first, second)] == [2, 1]
+    ruined = training.train(settings, first.variant, RECORDS, FILLER, 0, tmp_path / "ruined", 50)
+    assert ruined.kept_step == 0 and not load_file(ruined.folder / "psm.safetensors")["up.weight"].any()
+
+
+def test_rates_cannot_be_chosen_on_the_test_children(tiny):
+    with pytest.raises(ValueError, match="needs 'validation: true'"):
+        study(tiny, lora_learning_rate=[0.1, 0.01])
+
+
+def test_a_shuffled_persona_is_another_test_childs_in_the_same_language(tiny, tmp_path):
+    records = split_by_persona(load_records(), 0)
+    tested = records.query("split == 'test'")
+    given = Shuffled(trained_methods(study(tiny), records, FILLER, 0, tmp_path)[0]).personas(tested)
+    others = tested.drop_duplicates("persona").set_index("persona").loc[given]
+    assert list(others["language"]) == list(tested["language"])
+    assert not (others["persona_id"].to_numpy() == tested["persona_id"].to_numpy()).any()

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from tutorlab.errors import UserError
 from tutorlab.io.datasets import PREFIX, WILDCHAT
@@ -19,9 +28,10 @@ PATH_FIELDS = {"shape": ("graph", "problems", "attacks"), "childeval": ("records
 
 Language = Literal["en", "zh"]
 Form = Literal["explicit", "implicit"]
-MemoryMethod = Literal["prompting", "reminder", "memory"]
+MemoryMethod = Literal["prompting", "reminder", "same examples", "memory"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Rates = PositiveFloat | Annotated[list[PositiveFloat], Field(min_length=1)]
 
 NEAREST = ModelSpec(spec="nearest")
 """The annotator that takes the concept nearest to a step by the encoder."""
@@ -148,12 +158,22 @@ class PromptingGrid(Settings):
     with_persona: list[bool] = Field(default=[False, True], min_length=1)
 
 
+class InLanguages(Settings):
+    language: Language | Annotated[list[Language], Field(min_length=1)] = "en"
+
+    @property
+    def languages(self) -> list[Language]:
+        return [self.language] if isinstance(self.language, str) else list(dict.fromkeys(self.language))
+
+
 class Variant(Settings):
     method: Literal["lora", "psm"]
     form: Form = "explicit"
     turns: NonNegativeInt = 0
     with_persona: bool = False
     """Whether the persona is in the prompt. A PSM always gets it as a vector."""
+    seeds: PositiveInt = 1
+    """How often it is trained. The later runs take the learning rate that the first one chose."""
 
     @property
     def name(self) -> str:
@@ -169,14 +189,30 @@ class Training(Settings):
     evaluations: PositiveInt = 1
     """How often the held-out loss is measured after step 0."""
     rank: PositiveInt = 8
-    lora_learning_rate: float = Field(default=3e-4, gt=0)
-    psm_learning_rate: float = Field(default=1e-3, gt=0)
+    lora_learning_rate: Rates = 3e-4
+    psm_learning_rate: Rates = 1e-3
     encoder: str = MULTILINGUAL_ENCODER
+    validation: bool = False
+    """Whether `heldout` is taken from the training children, and chooses the learning rate and the step to keep.
+
+    Otherwise it is taken from the test children, and chooses nothing.
+    """
+
+    @model_validator(mode="after")
+    def _can_choose(self) -> Self:
+        if list in (type(self.lora_learning_rate), type(self.psm_learning_rate)) and not self.validation:
+            raise ValueError("a list of learning rates needs 'validation: true'")
+        return self
+
+    def rates(self, variant: Variant) -> list[float]:
+        given = self.lora_learning_rate if variant.method == "lora" else self.psm_learning_rate
+        return given if isinstance(given, list) else [given]
 
 
-class Finetuning(Settings):
+class Finetuning(InLanguages):
+    """With two languages, each model learns both."""
+
     model: ModelSpec
-    language: Language = "en"
     variants: list[Variant] = Field(min_length=1)
     training: Training = Training()
     records: PositiveInt | None = None
@@ -216,11 +252,10 @@ class MemoryGrid(Settings):
         return method in self.methods or method not in get_args(MemoryMethod)
 
 
-class MemorySettings(Settings):
+class MemorySettings(InLanguages):
     grids: list[MemoryGrid] = Field(min_length=1)
     model: ModelSpec | None = None
     """The first ChildEval model if not given."""
-    language: Language = "en"
 
 
 class ChildEvalSettings(Settings):
@@ -228,7 +263,7 @@ class ChildEvalSettings(Settings):
     synthesis: Synthesis | None = None
     grids: list[PromptingGrid] = Field(min_length=1)
     finetuning: Finetuning | None = None
-    records: str | None = None
+    records: str | Annotated[list[str], Field(min_length=1)] | None = None
     filler_en: str | None = None
     filler_zh: str | None = None
     seed: NonNegativeInt = 42
@@ -291,6 +326,8 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
     settings = read_yaml(path)
 
     def anchored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(anchored, value))
         is_path = isinstance(value, str) and not value.startswith(PREFIX) and value != WILDCHAT
         return str(path.parent / Path(value).expanduser()) if is_path else value
 
@@ -299,7 +336,7 @@ def _read(reference: str, beside: Path, seen: tuple[Path, ...] = ()) -> dict[str
             section.update({name: anchored(section[name]) for name in names if name in section})
     for name in ("labels", "model_labels"):
         if isinstance(settings.get(name), list):
-            settings[name] = [anchored(sheet) for sheet in settings[name]]
+            settings[name] = anchored(settings[name])
     parent = settings.pop("extends", None)
     base = _read(str(parent), path.parent, (*seen, path)) if parent else {}
     if isinstance(shape := settings.get("shape"), dict) and shape.keys() & {"course", "graph", "problems"}:

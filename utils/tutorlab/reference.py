@@ -118,15 +118,15 @@ def execute_stored(folder: Path) -> list[str]:
 
 def readme_headline(folder: Path) -> str:
     """Return SHAPE's headline, and memory on the longest chats: by the blind labels, if the replies have any."""
-    stages, cells = stages_of(folder), ["method", "form", "turns"]
+    stages, cells = stages_of(folder), ["language", "method", "form", "turns"]
     remembered = stages.read("childeval_memory_verdicts")
     longest = remembered[remembered["turns"] == remembered["turns"].max()]
     labelled = grading.settled(relabelled(longest, stages.read("childeval_memory_labels"), cells, grading.PREFERENCE))
     scores = rates(grading.outcomes(labelled if len(labelled) else longest), cells)
-    scores = marked(scores, stages.read("certificates")).sort_values(["form", "method"])
+    scores = marked(scores, stages.read("certificates")).sort_values(["language", "form", "method"])
     judge = "model-labelled" if len(labelled) else f"by the judge {longest['judge'].iloc[0]}"
     title = f"ChildEval, {longest['model'].iloc[0]} after {longest['turns'].max()} unrelated turns, {judge}"
-    tables = [next(headline.tables(stages)), (title, layout(scores, cells[:2], metric=["consistent", "acknowledges"]))]
+    tables = [next(headline.tables(stages)), (title, layout(scores, cells[:3], metric=["consistent", "acknowledges"]))]
     return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in tables) + "\n"
 
 

@@ -1,6 +1,7 @@
 """Training examples: a context, and the good reply that the loss covers."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,13 +21,14 @@ class Example:
 
 
 def make_examples(
-    records: pd.DataFrame, variant: Variant, filler: Filler, chat: ChatFormat, seed: int
+    records: pd.DataFrame, variant: Variant, fillers: Mapping[str, Filler], chat: ChatFormat, seed: int
 ) -> tuple[list[Example], int]:
     """The examples, and how many records were skipped because they do not fit the model whole."""
     examples = []
     for record in records.itertuples():
-        turns = filler.take(record.split, variant.turns)
-        if record.split == "train":  # each example gets its own, so that no fixed filler is learned
+        filler, is_tested = fillers[record.language], record.split == "test"
+        turns = filler.take("test" if is_tested else "train", variant.turns)
+        if not is_tested:  # each example gets its own, so that no fixed filler is learned
             turns = random.Random(f"{seed}/{record.record_id}").sample(filler.train, variant.turns)
         try:
             prompt = chat.encode(build_context(record, variant.form, turns, variant.with_persona))

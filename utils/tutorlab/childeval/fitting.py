@@ -63,6 +63,11 @@ def _mean_loss(learner: Learner, examples: Sequence[Example], accelerator: Accel
     return float(accelerator.reduce(total, "sum"))
 
 
+def lowest(history: Sequence[Row]) -> Row:
+    """Return the first step with the lowest held-out loss."""
+    return min((row for row in history if row["heldout_loss"] is not None), key=lambda row: row["heldout_loss"])
+
+
 def fit(
     learner: Learner,
     train: Sequence[Example],
@@ -75,19 +80,21 @@ def fit(
 ) -> list[Row]:
     """Trains the learner in place, and returns a row for each step, from step 0.
 
-    `train_loss` is that of the step's batch before its update, so step 0 repeats step 1's.
+    `train_loss` is that of the step's batch before its update, so step 0 repeats step 1's. With
+    `settings.validation`, the learner ends as it was at the lowest held-out loss.
     """
     batches = _batches(train, settings, seed)
     measured = set(np.linspace(0, len(batches), settings.evaluations + 1).round().astype(int))
     parameters = list(learner.parameters.values())
     optimizer = torch.optim.AdamW(parameters, lr=learning_rate, weight_decay=0)
     history: list[Row] = []
+    best: dict[str, Tensor] = {}
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location="cpu")
         for name, parameter in learner.parameters.items():
             parameter.data.copy_(state["parameters"][name])
         optimizer.load_state_dict(state["optimizer"])
-        history = state["history"]
+        history, best = state["history"], state.get("best", {})
     accelerator.wait_for_everyone()
 
     with progress(len(batches) + 1, "training", "step", initial=len(history)) as bar:
@@ -108,10 +115,15 @@ def fit(
             with torch.no_grad():
                 heldout_loss = _mean_loss(learner, heldout, accelerator) if step in measured else None
             history.append({"step": step, "train_loss": train_loss, "heldout_loss": heldout_loss})
+            values = {name: parameter.data for name, parameter in learner.parameters.items()}
+            if settings.validation and lowest(history)["step"] == step:
+                best = {name: value.clone() for name, value in values.items()}
             if accelerator.is_main_process:
-                values = {name: parameter.data for name, parameter in learner.parameters.items()}
+                state = {"parameters": values, "optimizer": optimizer.state_dict(), "history": history, "best": best}
                 with replacing(checkpoint) as scratch, scratch.open("wb") as file:
-                    torch.save({"parameters": values, "optimizer": optimizer.state_dict(), "history": history}, file)
+                    torch.save(state, file)
                 bar.update()
+    for name, value in best.items():
+        learner.parameters[name].data.copy_(value)
     history[0]["train_loss"] = history[1]["train_loss"]
     return history

@@ -15,8 +15,7 @@ from tutorlab.profiles import ChildEvalSettings
 def load_fillers(settings: ChildEvalSettings) -> dict[str, Filler]:
     """The filler of each language that the profile uses."""
     languages = {language for grid in settings.grids for language in grid.languages}
-    languages |= {settings.finetuning.language} if settings.finetuning else set()
-    languages |= {settings.memory.language} if settings.memory else set()
+    languages |= {language for part in (settings.finetuning, settings.memory) if part for language in part.languages}
     sources = {"en": settings.filler_en, "zh": settings.filler_zh}
     return {language: load_filler(language, sources[language], settings.seed) for language in sorted(languages)}
 

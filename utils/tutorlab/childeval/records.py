@@ -18,7 +18,7 @@ from tutorlab.io.readers import TABLE_SUFFIXES, name_key, read_raw_rows, validat
 from tutorlab.judging.text import language_of
 
 SHIPPED_RECORDS = DATA / "children" / "records"
-TEST_SHARE = 0.2
+TEST_SHARE = MOST_VALIDATED = 0.2
 
 # Table 1: each subtopic with its topic and its name in the public release.
 SUBTOPICS = {
@@ -100,7 +100,9 @@ def _one_language_each(row: Row) -> Iterator[Row]:
     yield row | shared | {"language": "zh"}
 
 
-def record_files(reference: str | Path | None) -> list[Path]:
+def record_files(reference: str | Path | list[str] | None) -> list[Path]:
+    if isinstance(reference, list):
+        return [file for each in reference for file in record_files(each)]
     suffixes = {".json", ".jsonl"} | TABLE_SUFFIXES - {".txt"}
     return [
         file
@@ -109,8 +111,8 @@ def record_files(reference: str | Path | None) -> list[Path]:
     ]
 
 
-def load_records(reference: str | Path | None = None) -> pd.DataFrame:
-    """A row for each record and language, from our own records, a file or a folder of files."""
+def load_records(reference: str | Path | list[str] | None = None) -> pd.DataFrame:
+    """A row for each record and language, from our own records, a file, a folder of files or a list of those."""
     records: dict[tuple[str, str], Row] = {}
     position = 0
     for path in record_files(reference):
@@ -145,3 +147,13 @@ def split_by_persona(records: pd.DataFrame, seed: int) -> pd.DataFrame:
     order = {record_id: rng.random() for record_id in sorted(set(records["record_id"]))}
     split = records.assign(split=records["persona_id"].isin(tested).map({True: "test", False: "train"}))
     return split.sort_values("record_id", key=lambda ids: ids.map(order), kind="stable").reset_index(drop=True)
+
+
+def with_validation(records: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Move the last training children to the split `validation`: about `count` records, and at most a fifth."""
+    train = records[records["split"] == "train"].drop_duplicates("record_id")
+    sizes = train.groupby("persona_id", sort=False).size()[::-1]
+    if len(sizes) < 2:
+        raise UserError("Validation needs at least two training personas.")
+    moved = sizes.index[: max(1, (sizes.cumsum() <= min(count, MOST_VALIDATED * len(train))).sum())]
+    return records.assign(split=records["split"].mask(records["persona_id"].isin(moved), "validation"))

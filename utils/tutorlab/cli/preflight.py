@@ -38,12 +38,14 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
                 fillers[language].take("test", max(grid.turns))
         if memory := childeval.memory:
             for memory_grid in memory.grids:
-                select_records(records, [memory.language], memory_grid.split, memory_grid.records)
-                fillers[memory.language].take("test", max(memory_grid.turns))
+                select_records(records, memory.languages, memory_grid.split, memory_grid.records)
+                for language in memory.languages:
+                    fillers[language].take("test", max(memory_grid.turns))
         if tuning := childeval.finetuning:
-            select_records(records, [tuning.language], "test", tuning.records)
-            fillers[tuning.language].take("train", max(variant.turns for variant in tuning.variants))
-            fillers[tuning.language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
+            select_records(records, tuning.languages, "test", tuning.records)
+            for language in tuning.languages:
+                fillers[language].take("train", max(variant.turns for variant in tuning.variants))
+                fillers[language].take("test", max(*tuning.turns, *(variant.turns for variant in tuning.variants)))
     for sheet in profile.labels + profile.model_labels:
         read_sheet(Path(sheet), by_people=False)
     for benchmark, half in halves.items() if with_models else []:

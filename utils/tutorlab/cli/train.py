@@ -16,15 +16,13 @@ def train(profile: ProfileName = "quick", out: Folder = None, model: Models = No
 
     from accelerate import PartialState
 
-    from tutorlab.childeval import training
     from tutorlab.childeval.grids import load_fillers
+    from tutorlab.childeval.methods import trained_methods
     from tutorlab.childeval.records import load_records, split_by_persona
 
     records = split_by_persona(load_records(childeval.records), childeval.seed)
-    filler = load_fillers(childeval)[finetuning.language]
-    for variant in finetuning.variants:
-        folder = (out or Path("runs") / settings.name) / "models" / variant.name
-        losses = training.train(finetuning, variant, records, filler, childeval.seed, folder).history["heldout_loss"]
-        PartialState().print(
-            f"{variant.name}: held-out loss {losses.iloc[0]:.3f} -> {losses.iloc[-1]:.3f}, in {folder}"
-        )
+    models = (out or Path("runs") / settings.name) / "models"
+    for method in trained_methods(finetuning, records, load_fillers(childeval), childeval.seed, models):
+        losses = method.history.set_index("step")["heldout_loss"]
+        kept = losses[method.history["kept_step"].iloc[0]]
+        PartialState().print(f"{method.name}: held-out loss {losses[0]:.3f} -> {kept:.3f}, in {models / method.name}")

@@ -49,7 +49,8 @@ def data_hashes(profile: Profile) -> dict[str, str]:
     for half, names in PATH_FIELDS.items():
         for name in names:
             if (reference := getattr(getattr(profile, half), name, None)) and reference != datasets.WILDCHAT:
-                sources[f"{half}.{name}"] = datasets.locate(reference)
+                listed = reference if isinstance(reference, list) else [reference]
+                sources[f"{half}.{name}"] = [path for each in listed for path in datasets.locate(each)]
     return {name: digest_contents(*paths) for name, paths in sources.items()}
 
 

@@ -30,6 +30,10 @@ class Method(ABC):
     def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
         """Return, for each conversation, the `messages` to send and any other fields to keep beside the reply."""
 
+    def personas(self, cases: pd.DataFrame) -> list[str]:
+        """Return the persona that steers a PSM in each case."""
+        return list(cases["persona"])
+
 
 @dataclass
 class Prompting(Method):
@@ -68,13 +72,14 @@ def reply(jobs: Sequence[tuple[Method, pd.DataFrame]], max_tokens: int, temperat
     parts = []
     for model, batch in groupby(jobs, lambda job: job[0].model):
         cases = pd.concat([_prepared(*job) for job in batch]).drop_duplicates(["method", "id"], ignore_index=True)
-        requests = [Request(c.messages, max_tokens, temperature, seed, c.persona) for c in cases.itertuples()]
+        requests = [Request(c.messages, max_tokens, temperature, seed, c.steering) for c in cases.itertuples()]
         replies = pd.DataFrame(map(vars, model.generate(requests))).rename(columns={"text": "reply"})
-        parts.append(cases.drop(columns="messages").assign(model=model.name).join(replies[REPLY_COLUMNS]))
+        parts.append(cases.drop(columns=["messages", "steering"]).assign(model=model.name).join(replies[REPLY_COLUMNS]))
     # Two grids of a profile may share a model and cases.
     return pd.concat(parts).drop_duplicates(["model", "method", "id"], ignore_index=True)
 
 
 def _prepared(method: Method, cases: pd.DataFrame) -> pd.DataFrame:
     prepared = pd.DataFrame(method.prepare(list(cases["messages"])))
-    return cases.drop(columns="messages").reset_index(drop=True).assign(method=method.name).join(prepared)
+    cases = cases.drop(columns="messages").reset_index(drop=True)
+    return cases.assign(method=method.name, steering=method.personas(cases)).join(prepared)

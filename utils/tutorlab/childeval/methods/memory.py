@@ -17,21 +17,38 @@ MATERIAL = DATA / "children" / "memory.yaml"
 RECENT_TURNS = 2
 
 
+def _noted(said: str, utterance: str, language: str) -> Message:
+    return user(prompt(f"childeval/memory_{language}").format(utterance=utterance, recalled=f'"{said}"'))
+
+
+def _examples(material: Row, language: str) -> list[Message]:
+    examples = material["examples"][language]
+    return [message for said, asked, reply in examples for message in (_noted(said, asked, language), assistant(reply))]
+
+
 def with_memory(messages: Sequence[Message], recalled: Sequence[str], material: Row) -> list[Message]:
     """Return the instructions, the latest turns, three worked examples, and the utterance with what was recalled."""
     instructions = [message for message in messages if message["role"] == "system"]
     *history, last = (message for message in messages if message["role"] != "system")
-    language = language_of(last["content"])
-
-    def noted(said: str, utterance: str) -> Message:
-        return user(prompt(f"childeval/memory_{language}").format(utterance=utterance, recalled=f'"{said}"'))
-
-    recent = [*instructions, *history[-2 * RECENT_TURNS :]]
+    recent, language = [*instructions, *history[-2 * RECENT_TURNS :]], language_of(last["content"])
     if not recalled:
         return [*recent, last]
-    examples = material["examples"][language]
-    shown = [message for said, asked, reply in examples for message in (noted(said, asked), assistant(reply))]
-    return [*recent, *shown, noted(" ".join(recalled), last["content"])]
+    return [*recent, *_examples(material, language), _noted(" ".join(recalled), last["content"], language)]
+
+
+@dataclass
+class SameExamples(Method):
+    """A control: the whole conversation, with memory's worked examples before the utterance and nothing recalled."""
+
+    model: Model
+    name: str = "same examples"
+
+    def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
+        material = yaml.safe_load(read_text(MATERIAL))
+        return [
+            {"messages": [*earlier, *_examples(material, language_of(last["content"])), last]}
+            for *earlier, last in conversations
+        ]
 
 
 @dataclass

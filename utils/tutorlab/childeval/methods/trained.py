@@ -1,7 +1,8 @@
 """LoRA and the Persona Steer Model as methods: a model that is trained when it is first needed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -22,17 +23,19 @@ class Trained(Method):
     settings: Finetuning
     variant: Variant
     records: pd.DataFrame
-    filler: Filler
+    fillers: Mapping[str, Filler]
     seed: int
     models: Path
     """The folder under which the trained model is saved, by the variant's name."""
+    first: "Trained | None" = None
+    """The same variant on the first seed, if this is a later one."""
 
     def __post_init__(self) -> None:
-        self.name = self.variant.name
+        self.name = self.variant.name + (f"-seed{self.seed}" if self.first else "")
 
     def fingerprint(self) -> object:
         settings, version = self.settings, [PSM_VERSION] * (self.variant.method == "psm")
-        data = self.records, self.filler
+        data = self.records, self.fillers
         return settings.model, settings.language, settings.training, self.variant, *data, self.seed, *version
 
     @cached_property
@@ -42,17 +45,23 @@ class Trained(Method):
             return self._count_training()
         from tutorlab.childeval.training import train  # which imports torch
 
-        result = train(self.settings, self.variant, self.records, self.filler, self.seed, self.models / self.name)
-        return result.history.assign(examples=result.examples, skipped=result.skipped)
+        rate = float(self.first.history["learning_rate"].iloc[0]) if self.first else None
+        result = train(
+            self.settings, self.variant, self.records, self.fillers, self.seed, self.models / self.name, rate
+        )
+        facts = {name: getattr(result, name) for name in ("examples", "skipped", "learning_rate", "kept_step")}
+        tried = ", ".join(f"{rate}: {loss:.3f}" for rate, loss in result.tried.items())
+        return result.history.assign(method=self.name, **facts, tried=tried)
 
     @dry_run.role("training")
     def _count_training(self) -> pd.DataFrame:
-        language, training, variant = self.settings.language, self.settings.training, self.variant
-        chosen = select_records(self.records, [language], "train", training.examples)
-        cases = make_cases(chosen, {language: self.filler}, [variant.form], [variant.turns], [variant.with_persona])
+        training, variant = self.settings.training, self.variant
+        passes = training.epochs * (1 if self.first else len(training.rates(variant)))
+        chosen = select_records(self.records, self.settings.languages, "train", training.examples)
+        cases = make_cases(chosen, self.fillers, [variant.form], [variant.turns], [variant.with_persona])
         texts = [*chosen["good_reply"], *(message["content"] for chat in cases["messages"] for message in chat)]
         tokens = sum(map(dry_run.tokens, texts))
-        dry_run.count(self.settings.model.name, training.epochs * len(chosen), training.epochs * tokens, 0)
+        dry_run.count(self.settings.model.name, passes * len(chosen), passes * tokens, 0)
         losses = {"method": self.name, "step": 0, "train_loss": 0.0, "heldout_loss": 0.0}
         return pd.DataFrame([losses | {"examples": len(chosen), "skipped": 0}])
 
@@ -64,6 +73,46 @@ class Trained(Method):
 
     def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
         return [{"messages": messages} for messages in conversations]
+
+
+@dataclass
+class Shuffled(Method):
+    """A control: a PSM that is given another child's persona."""
+
+    psm: Trained
+
+    def __post_init__(self) -> None:
+        self.name = f"{self.psm.name}, shuffled"
+
+    @property
+    def model(self) -> Model:  # type: ignore[override]
+        return self.psm.model
+
+    def prepare(self, conversations: Sequence[Sequence[Message]]) -> list[Row]:
+        return self.psm.prepare(conversations)
+
+    def personas(self, cases: pd.DataFrame) -> list[str]:
+        """Draw among the test children if there are two, so that the persona is as new to the model as the true one."""
+        children = self.psm.records.drop_duplicates(["language", "persona_id"])
+        tested = children[children["split"] == "test"]
+        pools = (tested if tested["persona_id"].nunique() > 1 else children).groupby("language")
+
+        def other(language: str, persona_id: str) -> str:
+            pool = pools.get_group(language)
+            return random.Random(persona_id).choice(list(pool.loc[pool["persona_id"] != persona_id, "persona"]))
+
+        return list(map(other, cases["language"], cases["persona_id"]))
+
+
+def trained_methods(
+    settings: Finetuning, records: pd.DataFrame, fillers: Mapping[str, Filler], seed: int, models: Path
+) -> list[Trained]:
+    """Return each variant on each of its seeds."""
+    methods = []
+    for variant in settings.variants:
+        first = Trained(settings, variant, records, fillers, seed, models)
+        methods += [first, *(replace(first, seed=seed + later, first=first) for later in range(1, variant.seeds))]
+    return methods
 
 
 def histories(methods: Sequence[Trained]) -> pd.DataFrame:
