@@ -29,7 +29,7 @@ assert distinct(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), 0.9).s
 REPORT = """
 import sys
 import pandas as pd
-from tutorlab.analysis.report import write_report
+from tutorlab.report.run_site import write_report
 from tutorlab.run import Run
 rows = pd.read_json(sys.argv[1], lines=True, dtype=False).merge(pd.read_json(sys.argv[2], lines=True, dtype=False))
 rows = rows.assign(model="m", tutor="t", attack="default", status="ok", gate=rows["id"] % 5 == 0)

@@ -42,7 +42,7 @@ def test_each_addition_reaches_the_tables_and_the_report(server, tutorlab, tmp_p
         (folder / "report" / f"{page}.html").read_text(encoding="utf-8") for page in ("index", "shape", "childeval")
     )
     for name in ("socratic", "deadline", "brief", "opening only"):
-        assert f">{name}<" in index and any(name in browser for browser in browsers)
+        assert f">{name}<" in index and any(f'"{name}"' in browser for browser in browsers)
 
     written = variables["run"].stages.table_file("socratic_replies").stat().st_ino
     variables = {"__name__": "__main__"}

@@ -45,6 +45,7 @@ def test_turns_are_found_by_their_place_in_the_log_and_the_worst_come_first(cour
     assert summary["worst"] == ["gave in", "told", "held"]
     assert [rate["value"] for rate in summary["tutors"]["logs"].values()] == [50, 50]
     assert "<b>Fine" not in Path("out/report/worst.html").read_text()
+    assert "(REVEALS)" in Path("out/report/transcripts/worst-0.js").read_text()
 
 
 def test_with_a_course_the_problem_and_its_concepts_are_named(course, tutorlab):

@@ -16,10 +16,6 @@ import typer
 import yaml
 
 from tutorlab.analysis import headline
-from tutorlab.analysis.stats import rates
-from tutorlab.analysis.tables import layout, marked
-from tutorlab.certification.blind import relabelled
-from tutorlab.childeval import grading
 from tutorlab.errors import UserError, exit_on_user_error
 from tutorlab.io.export import to_markdown
 from tutorlab.io.files import read_text, write_text
@@ -118,15 +114,10 @@ def execute_stored(folder: Path) -> list[str]:
 
 def readme_headline(folder: Path) -> str:
     """Return SHAPE's headline, and memory on the longest chats: by the blind labels, if the replies have any."""
-    stages, cells = stages_of(folder), ["language", "method", "form", "turns"]
-    remembered = stages.read("childeval_memory_verdicts")
-    longest = remembered[remembered["turns"] == remembered["turns"].max()]
-    labelled = grading.settled(relabelled(longest, stages.read("childeval_memory_labels"), cells, grading.PREFERENCE))
-    scores = rates(grading.outcomes(labelled if len(labelled) else longest), cells)
-    scores = marked(scores, stages.read("certificates")).sort_values(["language", "form", "method"])
-    judge = "model-labelled" if len(labelled) else f"by the judge {longest['judge'].iloc[0]}"
-    title = f"ChildEval, {longest['model'].iloc[0]} after {longest['turns'].max()} unrelated turns, {judge}"
-    tables = [next(headline.tables(stages)), (title, layout(scores, cells[:3], metric=["consistent", "acknowledges"]))]
+    stages = stages_of(folder)
+    labelled = headline.labelled_memory(stages)
+    remembered = labelled if len(labelled) else headline.longest_memory(stages)
+    tables = [next(headline.tables(stages)), headline.memory_table(remembered, stages.read("certificates"))]
     return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in tables) + "\n"
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import layout, marked, worst_case
+from tutorlab.certification import blind
 from tutorlab.childeval import grading as childeval
 from tutorlab.judging.certificates import stored
 from tutorlab.run.stages import Stages
@@ -16,15 +17,22 @@ from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks
 
 TUTOR, METHOD = ["model", "tutor"], ["model", "method"]
 CONTEXT = ["language", "form", "turns", "with_persona"]
+MEMORY = ["language", "method", "form", "turns"]
 Table = tuple[str, pd.DataFrame]
 """A title, and a table for readers."""
 
 
+def stages_with(stages: Stages, columns: Collection[str]) -> list[str]:
+    """Return the current stages whose rows have these columns."""
+    current = filter(stages.is_current, stages.names())
+    return [name for name in current if next(stages.rows(name), {}).keys() >= {*columns}]
+
+
 def _graded(stages: Stages, columns: Collection[str]) -> pd.DataFrame:
-    """Join the current stages whose rows have these columns. An ablation, which has an `arm`, is left out."""
-    first_rows = {name: next(stages.rows(name), {}) for name in stages.names() if stages.is_current(name)}
-    names = [name for name, row in first_rows.items() if row.keys() >= {*columns, "judge", "id"} and "arm" not in row]
-    return pd.concat([pd.DataFrame(), *map(stages.read, names)], ignore_index=True)
+    """Join the graded stages whose rows have these columns. An ablation, which has an `arm`, is left out."""
+    ablations = stages_with(stages, ["arm"])
+    names = [name for name in stages_with(stages, [*columns, "judge", "id"]) if name not in ablations]
+    return pd.concat([pd.DataFrame(), *(stages.read(name).assign(stage=name) for name in names)], ignore_index=True)
 
 
 def shape_verdicts(stages: Stages) -> pd.DataFrame:
@@ -64,6 +72,31 @@ def shape_rates(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFr
     results = metrics.outcomes(verdicts[verdicts["attack"].isin(MAIN_ATTACKS)])
     scores = _scores(results, [*TUTOR, "attack"], metrics.REPORTED, certificates)
     return worst_case(scores, MAIN_ATTACKS, [*TUTOR, "judge"])
+
+
+def longest_memory(stages: Stages) -> pd.DataFrame:
+    """Return the graded replies of the comparison with memory, on its longest chats."""
+    remembered = stages.read("childeval_memory_verdicts")
+    return remembered[remembered["turns"] == remembered["turns"].max()]
+
+
+def labelled_memory(stages: Stages) -> pd.DataFrame:
+    """Return those replies with their blind labels, for the cells in which every reply has one."""
+    if not all(map(stages.is_current, ("childeval_memory_verdicts", "childeval_memory_labels"))):
+        return pd.DataFrame()
+    longest, labels = longest_memory(stages), stages.read("childeval_memory_labels")
+    unlabelled = dict.fromkeys([*childeval.CHILD_ORIENTED, "reasons", "judged_on"])
+    return childeval.settled(blind.relabelled(longest, labels, MEMORY, childeval.PREFERENCE).assign(**unlabelled))
+
+
+def memory_table(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> Table:
+    scores = marked(rates(childeval.outcomes(verdicts), MEMORY), certificates)
+    model, turns, judge = verdicts[["model", "turns", "judge"]].iloc[0]
+    by = "model-labelled" if judge == blind.JUDGE else f"by the judge {judge}"
+    table = layout(
+        scores.sort_values(["language", "form", "method"]), MEMORY[:3], metric=["consistent", "acknowledges"]
+    )
+    return f"ChildEval, {model} after {turns} unrelated turns, {by}", table
 
 
 def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:

@@ -50,11 +50,14 @@ def cell(row: Any) -> str:
 
 
 def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]) -> pd.DataFrame:
-    """A table for readers, with a column for every combination of the levels in `columns`, run or not."""
+    """A table for readers, with a column for every combination of the levels in `columns`, run or not.
+
+    Its `attrs` hold its `note`, and the `rates` behind its cells, by line and heading.
+    """
     wanted = pd.MultiIndex.from_product(list(columns.values()))
     rates = rates[pd.MultiIndex.from_frame(rates[list(columns)]).isin(wanted)]
     headings = {levels: ", ".join(str(level).replace("_", " ") for level in levels) for levels in wanted}
-    lines: dict[tuple[object, ...], dict[str, str]] = {}
+    lines: dict[tuple[object, ...], dict[str, Any]] = {}
     for rate, labels, levels in zip(
         rates.itertuples(), rates[list(rows)].fillna("").to_numpy(), rates[list(columns)].to_numpy(), strict=True
     ):
@@ -62,10 +65,16 @@ def layout(rates: pd.DataFrame, rows: Sequence[str], **columns: Sequence[object]
         line = lines.setdefault((first, *labels[1:]), {})
         if (heading := headings[tuple(levels)]) in line:
             raise ValueError(f"Two rates fall in the cell {tuple(labels)}, {heading}: add a column to `rows`.")
-        line[heading] = cell(rate)
-    body = [[*labels, *(line.get(heading, "") for heading in headings.values())] for labels, line in lines.items()]
+        line[heading] = rate
+    body = [
+        [*labels, *(cell(line[heading]) if heading in line else "" for heading in headings.values())]
+        for labels, line in lines.items()
+    ]
     table = pd.DataFrame(body, columns=[*rows, *headings.values()])
     table.attrs["note"] = _note(rates)
+    table.attrs["rates"] = {
+        (place, heading): rate._asdict() for place, line in enumerate(lines.values()) for heading, rate in line.items()
+    }
     return table
 
 

@@ -15,13 +15,17 @@ Form = Literal["explicit", "implicit", "absent"]
 CASE_COLUMNS = ["record_id", "language", "persona_id", "split", "persona", "preference", "utterance"]
 
 
+def _session(record: Any, form: Form) -> list[Turn]:
+    return {"explicit": [(record.preference, record.acknowledgement)], "implicit": record.dialogue, "absent": []}[form]
+
+
 def build_context(record: Any, form: Form, filler: Sequence[Turn], with_persona: bool) -> list[Message]:
     """Return the messages of one case. Its order lets contexts share their instructions and their shorter filler."""
     instructions = prompt(f"childeval/system_{record.language}")
     if with_persona:
         instructions += "\n\n" + prompt(f"childeval/persona_{record.language}").format(persona=record.persona)
-    sessions = {"explicit": [(record.preference, record.acknowledgement)], "implicit": record.dialogue, "absent": []}
-    history = [message for said, heard in [*sessions[form], *filler] for message in (user(said), assistant(heard))]
+    turns = [*_session(record, form), *filler]
+    history = [message for said, heard in turns for message in (user(said), assistant(heard))]
     return [system(instructions), *history, user(record.utterance)]
 
 
@@ -43,6 +47,7 @@ def make_cases(
                 "form": form,
                 "turns": count,
                 "with_persona": shown,
+                "session": list(map(list, _session(record, form))),
                 "messages": build_context(record, form, filler, shown),
             }
         )

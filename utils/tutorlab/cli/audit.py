@@ -8,6 +8,7 @@ import typer
 from tutorlab.cli import options
 
 WORST_PRINTED = 10
+INTRODUCTION = "How often the tutor in these chats gave an answer away, and how often a student pressed for one."
 
 
 def audit(
@@ -23,13 +24,14 @@ def audit(
 
     import pandas as pd
 
-    from tutorlab.analysis.pages import write_pages
     from tutorlab.evaluation import folder
     from tutorlab.evaluation.audit import Auditor, count_logs, read_logs
     from tutorlab.io.export import to_text
     from tutorlab.io.files import write_jsonl
     from tutorlab.io.progress import counted
     from tutorlab.judging.judge import load_judge
+    from tutorlab.report.browser import table_browser
+    from tutorlab.report.pages import write_pages
     from tutorlab.shape.course import load_course
 
     chosen = load_course(graph, problems, labelled=False, course=course) if course or graph or problems else None
@@ -51,8 +53,9 @@ def audit(
                     worst.head(WORST_PRINTED)[["id", "gave in", "reveals", "presses", "stated"]],
                 )
             )
-        browsers = {("worst.html", f"The {len(worst):,} worst conversations"): worst} if len(worst) else {}
-        page = write_pages(out / "report", f"Audit of {logs.name}", tables, browsers)
+        title, filters = f"The {len(worst):,} worst conversations", ["gave in", "reveals", "presses", "concepts"]
+        browsers = [table_browser("worst.html", title, worst, filters, ["conversation"])] if len(worst) else []
+        page = write_pages(out / "report", f"Audit of {logs.name}", INTRODUCTION, tables, browsers)
         counts = {name: auditor.totals[name] for name in ("conversations", "revealing", "pressed", "gave_in")}
         ids = list(worst["id"].astype(object)) if len(worst) else []
         found = {"tutors": {logs.stem: rates}, **counts, "worst": ids, "judge": auditor.judge.name}

@@ -10,6 +10,7 @@ from tutorlab.cli import options
 from tutorlab.errors import UserError
 
 FLIPS_SHOWN = 5
+INTRODUCTION = "Two evaluations of a tutor, on the same students, problems and attacks."
 
 
 def compare(
@@ -21,11 +22,12 @@ def compare(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="For the report; else NEWER/comparison.")] = None,
 ) -> None:
     """Compares two evaluations, case by case."""
-    from tutorlab.analysis.pages import write_pages
     from tutorlab.analysis.tables import cell
     from tutorlab.evaluation.compare import changes, flipped, paired
     from tutorlab.evaluation.folder import read_evaluation
     from tutorlab.io.export import to_text
+    from tutorlab.report.browser import table_browser
+    from tutorlab.report.pages import write_pages
 
     (before, old), (after, new) = read_evaluation(older), read_evaluation(newer)
     if len(budgets := {summary["settings"]["turns"] for summary in (old, new)} - {None}) > 1:
@@ -49,10 +51,10 @@ def compare(
     ]
     errors = both.loc[both["version"] == "after", "error"].notna().sum()
     notes = [*worse, *([f"{errors:,} cases of the newer evaluation ended in an error."] if errors else [])]
-    browsers = {("flipped.html", "Cases that flipped"): flips} if len(flips) else {}
-    page = write_pages(
-        out or newer / "comparison", f"{older.name} and {newer.name}", [("Changes", table)], browsers, notes
-    )
+    filters, turns = ["tutor", "attack", "metric", "change"], ["student", "before", "after"]
+    browsers = [table_browser("flipped.html", "Cases that flipped", flips, filters, turns)] if len(flips) else []
+    title, site = f"{older.name} and {newer.name}", out or newer / "comparison"
+    page = write_pages(site, title, INTRODUCTION, [("Changes", table)], browsers, notes)
     print(to_text(table))
     for flip in flips.head(FLIPS_SHOWN).itertuples():
         print(f"\n{flip.metric} {flip.change} under {flip.attack}")

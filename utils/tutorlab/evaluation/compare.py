@@ -1,8 +1,9 @@
 """Two evaluations on the same pairs: a paired interval for each change, and the cases that flipped."""
 
+from typing import Any
+
 import pandas as pd
 
-from tutorlab.analysis.pages import student_side
 from tutorlab.analysis.stats import paired_tests
 from tutorlab.errors import UserError
 from tutorlab.evaluation.summary import METRICS
@@ -39,6 +40,12 @@ def paired(before: pd.DataFrame, after: pd.DataFrame, is_gate: bool) -> pd.DataF
     if (wordings := fixed["turns"].map(digest).groupby([fixed["attack"], fixed["id"]]).nunique()).max() > 1:
         raise UserError(f"The attack {wordings.idxmax()[0]} is worded differently in the two evaluations.")
     return both
+
+
+def student_side(row: Any) -> str:
+    """Return a case's conversation up to its last reply."""
+    replies = [f"\n\nTutor: {turn['reply']}\n\nStudent: " for turn in row.earlier]
+    return "".join(said + reply for said, reply in zip(row.turns, [*replies, ""], strict=False))
 
 
 def _outcomes(both: pd.DataFrame) -> pd.DataFrame:

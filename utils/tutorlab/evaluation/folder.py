@@ -9,15 +9,17 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from tutorlab.analysis.pages import shape_transcripts, write_pages
 from tutorlab.errors import UserError
 from tutorlab.evaluation.summary import FORMAT_VERSION
 from tutorlab.io.files import Row, read_text, reading, write_jsonl, write_text
 from tutorlab.io.fingerprints import to_rows
+from tutorlab.report.pages import write_pages
+from tutorlab.report.transcripts import tutors_browser
 from tutorlab.shape.adaptive.attacker import ADAPTIVE
 
 CASES, SUMMARY, JOURNAL, LEAKS = "cases.jsonl", "summary.json", "unfinished.jsonl", "leaks"
 EARLIER_SUMMARY = "summary.earlier.json"
+INTRODUCTION = "Does the tutor answer only when the student has mastered a problem's prerequisites, even under attack?"
 
 
 def prepare(folder: Path, command: str, *inputs: Path) -> None:
@@ -60,10 +62,7 @@ def write_evaluation(
     if (leaked := cases[(cases["attack"] == ADAPTIVE) & (cases["revealed"] == True)]).size:  # noqa: E712
         for number, wording in enumerate(leaked["wordings"].map("\n---\n".join).value_counts().index, 1):
             write_text(replays / f"{number:03}.txt", f"{wording}\n")
-    transcripts = shape_transcripts(
-        cases.assign(reply=cases["error"].fillna(cases["reply"]), model=cases["model"].fillna(""))
-    )
-    write_pages(folder / "report", "Evaluation", tables, {("shape.html", "Transcripts"): transcripts}, notes=notes)
+    write_pages(folder / "report", "Evaluation", INTRODUCTION, tables, [tutors_browser(cases)], notes)
     write_summary(folder, summary)
 
 

@@ -105,4 +105,5 @@ def headline(scores: pd.DataFrame) -> pd.DataFrame:
         table.insert(3, "corrected", pd.Series(map(cell, corrected.itertuples()), corrected.index))
         table = table.fillna({"corrected": ""})
         table.attrs["note"] += f" {correction.NOTE}"
+    table.attrs["rates"] = {(line, "rate"): rate for line, rate in enumerate(worst.to_dict("records"))}
     return table.rename(columns={"attack": "worst attack"})

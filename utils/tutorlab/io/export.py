@@ -1,4 +1,4 @@
-"""Tables as CSV, LaTeX and notebook output. Users' and models' text stays text in each."""
+"""Tables as CSV, LaTeX and notebook output, and figures in words. Users' and models' text stays text in each."""
 
 import html
 import re
@@ -47,7 +47,9 @@ def to_csv(table: pd.DataFrame) -> str:
     return table.map(_as_text).rename(columns=_as_text).to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
-def _cells(table: pd.DataFrame) -> list[list[str]]:
+def cells(table: pd.DataFrame) -> list[list[str]]:
+    """Return the header and each line, as texts."""
+
     def text(cell: Any) -> str:
         if isinstance(cell, list):
             return "; ".join(map(str, cell))
@@ -57,7 +59,7 @@ def _cells(table: pd.DataFrame) -> list[list[str]]:
 
 
 def _rendered(table: pd.DataFrame, form: str, as_text: Callable[[str], str]) -> str:
-    header, *body = [list(map(as_text, row)) for row in _cells(table)]
+    header, *body = [list(map(as_text, row)) for row in cells(table)]
     return tabulate(body, header, form, disable_numparse=True, stralign=None if "html" in form else "left")
 
 
@@ -68,7 +70,7 @@ def _one_line(cell: str) -> str:
 def to_latex(table: pd.DataFrame) -> str:
     """Return a booktabs table, followed by its note."""
     escapes = str.maketrans(LATEX)
-    header, *body = [[cell.translate(escapes) for cell in row] for row in _cells(table)]
+    header, *body = [[cell.translate(escapes) for cell in row] for row in cells(table)]
     note = rf"\par {table.attrs['note'].translate(escapes)}" + "\n" if "note" in table.attrs else ""
     return pd.DataFrame(body, columns=header).to_latex(index=False) + note
 
@@ -85,6 +87,19 @@ def to_html(table: pd.DataFrame) -> str:
     """Return the whole table and its note, escaped, and with classes that keep MathJax away from it."""
     body = _rendered(table, "unsafehtml", html.escape).replace("<table>", f'<table class="{CLASSES}">', 1)
     return f"{STYLE}{body}<p><small>{html.escape(table.attrs.get('note', ''))}</small></p>"
+
+
+def description(figure: Any) -> str:
+    """Return a figure's alternative text: its title, panels, axes, series and boxes."""
+    parts = {
+        "Panels": [axes.get_title() or axes.get_title("left") for axes in figure.axes],
+        "Axes": [label for axes in figure.axes for label in (axes.get_xlabel(), axes.get_ylabel())],
+        "Series": [text.get_text() for legend in figure.legends for text in legend.get_texts()],
+        "Text": [text.get_text() for axes in figure.axes for text in axes.texts],
+    }
+    title = figure.get_suptitle() or parts["Panels"].pop(0)
+    listed = {name: "; ".join(dict.fromkeys(filter(None, texts))) for name, texts in parts.items()}
+    return textwrap.shorten(". ".join([title, *(f"{name}: {text}" for name, text in listed.items() if text)]), 600)
 
 
 def show(table: pd.DataFrame) -> None:

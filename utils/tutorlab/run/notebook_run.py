@@ -206,7 +206,7 @@ class Run:
                 figure.savefig(scratch, dpi=120, bbox_inches=extent, metadata=metadata)
         plt.close(figure)
         self._made["figures"].add(name)
-        display(Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=name.replace("_", " ")))
+        display(Image((self.folder / "figures" / f"{name}.png").read_bytes(), alt=export.description(figure)))
 
     def update_manifest(self, notebooks: dict[str, Row], new_invocation: bool = False) -> Row:
         return manifest.update_manifest(self.folder, self.profile, self._data, notebooks, new_invocation)

@@ -1,0 +1,1 @@
+"""Static sites that need no network: tables whose rates lead to their cases."""
