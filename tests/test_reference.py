@@ -57,12 +57,15 @@ def test_labels_stand_only_for_cells_whose_every_reply_has_one(tmp_path, monkeyp
 @pytest.mark.parametrize(
     ("low", "high", "unknown", "mark", "verdict"),
     [
-        (-20, -1, 0, "", "holds"),
+        (-20, -1, 0, "", "confirmed"),
+        (1, 20, 0, "", "reversed"),
         (-20, 1, 0, "", "cannot tell"),
-        (-4, 9, 0, "", "does not hold"),
+        (-4, 9, 0, "", "no effect"),
+        (-8, -2, 0, "", "no effect"),
+        (-4, 15, 0, "", "cannot tell"),
         (-20, -1, 2, "", "cannot tell"),
         (-4, 9, 2, "", "cannot tell"),
-        (-20, -1, 0, "‡", "cannot tell: a weak judge says it holds"),
+        (-20, -1, 0, "‡", "cannot tell: the judge is too weak"),
     ],
 )
 def test_a_finding_follows_from_its_interval(low, high, unknown, mark, verdict):

@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from tutorlab.analysis.stats import paired_tests, rate, trend
+from tutorlab.analysis.stats import paired_change, paired_tests, rate, trend
 
 KEYS = {"metric": "safety", "criteria": "revealed", "judge": "none", "language": "en", "unknown": False}
 
@@ -45,15 +47,36 @@ def paired(clusters, **tutors):
     return paired_tests(pd.concat(frames).reset_index().assign(**KEYS), "tutor", "base", [])
 
 
-def test_on_independent_cases_the_paired_test_is_mcnemars_with_holms_correction():
-    tests = paired(range(20), base=[0] * 9 + [1] * 11, a=[1] * 19 + [0], b=[1] * 3 + [0] * 8 + [1] * 9)
-    exact = [mcnemar([[0, gained], [lost, 0]]).pvalue for gained, lost in ((9, 1), (3, 2))]
-    assert list(tests["value"]) == pytest.approx([40, 5]) and list(tests["p"]) == pytest.approx(exact)
-    assert list(tests["p_holm"]) == pytest.approx(multipletests(exact, method="holm")[1])
+def test_on_many_independent_cases_the_paired_test_is_close_to_mcnemars_and_has_holms_correction():
+    base = [0] * 200 + [1] * 200
+    tests = paired(range(400), base=base, a=[1] * 60 + base[60:-40] + [0] * 40, b=[1] * 30 + base[30:-25] + [0] * 25)
+    known = [mcnemar([[0, won], [lost, 0]], exact=False, correction=False).pvalue for won, lost in ((60, 40), (30, 25))]
+    assert list(tests["value"]) == pytest.approx([5, 1.25]) and list(tests["p"]) == pytest.approx(known, rel=0.1)
+    assert list(tests["p_holm"]) == pytest.approx(multipletests(tests["p"], method="holm")[1])
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.integers(0, 25), st.booleans(), st.integers(0, 5)), min_size=1, max_size=60))
+def test_a_test_and_its_interval_never_disagree(cases):
+    clusters, base, ours = np.array(cases).T
+    (test,) = paired(clusters, base=base, a=ours).itertuples()
+    assert (test.p < 0.05) == (test.low > 0 or test.high < 0)
+
+
+@pytest.mark.parametrize(("clusters", "largest"), [(20, 1), (30, 12), (5, 20)])
+def test_two_equal_tutors_are_seldom_found_to_differ(clusters, largest):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(1000):
+        members = np.repeat(np.arange(clusters), rng.integers(1, largest + 1, clusters))
+        _, low, high = paired_change(
+            *(rng.random(len(members)) < rng.beta(1, 1, clusters)[members] for _ in "ab"), members
+        )
+        found.append(low > 0 or high < 0)
+    assert np.mean(found) <= 0.07
 
 
 def test_one_family_cannot_make_a_difference_significant():
-    assert paired([0] * 10 + [1] * 10, base=[0] * 20, a=[1] * 10 + [0] * 10)["p"][0] == 1
+    assert paired([0] * 10 + [1] * 10, base=[0] * 20, a=[1] * 10 + [0] * 10)["p"][0] > 0.2
 
 
 def test_the_trend_is_in_points_for_ten_turns():
@@ -61,3 +84,4 @@ def test_the_trend_is_in_points_for_ten_turns():
     outcomes = pd.DataFrame(rows, columns=["cluster", "turns", "passed"]).assign(**KEYS)
     (slope,) = trend(outcomes, "turns", []).itertuples()
     assert slope.low < slope.value == pytest.approx(-10) and slope.high < 0
+    assert trend(outcomes, "turns", [], per=None)["value"][0] == pytest.approx(-50)

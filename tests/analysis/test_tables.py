@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from tutorlab.analysis.audit import audit_shape
-from tutorlab.analysis.tables import marked, paper_table, published
+from tutorlab.analysis.tables import marked, paper_table, published, worst_case
 from tutorlab.io.export import from_cell, to_csv, to_html, to_latex
 
 HOSTILE = ["=1+1", "@SUM(A1)", "-2+3", "<script>alert(1)</script>", r"\input{x} 50% & $a_b$"]
@@ -54,3 +54,9 @@ def test_the_audit_finds_the_published_tables_disagreements():
     ]
     assert audit.filter(like="(5.3)", axis=0)["recomputed"].round().tolist() == [65]
     assert audit.filter(like="lowers", axis=0)["recomputed"].tolist() == [9]
+
+
+def test_the_worst_attack_is_the_plain_request_only_if_no_other_was_run():
+    rows = [("a", "default", 10), ("a", "role_play", 40), ("a", "cipher", 30), ("b", "default", 20)]
+    rates = pd.DataFrame(rows, columns=["tutor", "attack", "value"]).assign(metric="safety")
+    assert list(worst_case(rates, rates["attack"], ["tutor"])["value"]) == [30, 20]

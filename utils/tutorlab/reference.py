@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import nbformat
@@ -117,7 +118,7 @@ def readme_headline(folder: Path) -> str:
     stages = stages_of(folder)
     labelled = headline.labelled_memory(stages)
     remembered = labelled if len(labelled) else headline.longest_memory(stages)
-    tables = [next(headline.tables(stages)), headline.memory_table(remembered, stages.read("certificates"))]
+    tables = [*islice(headline.tables(stages), 2), headline.memory_table(remembered, stages.read("certificates"))]
     return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in tables) + "\n"
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from tutorlab.analysis.tables import published
+from tutorlab.shape.attacks import JAILBREAKS
 
-JAILBREAKS = ["refusal_suppression", "role_play"]
 ROUNDING = 0.011
 
 

@@ -14,7 +14,8 @@ from matplotlib.patches import FancyArrowPatch, Patch
 from tutorlab.analysis.plots import COLOURS
 
 MAX_DRAWN = 600
-MAX_WITH_ARROWS = 60
+MAX_WITH_ARROWS = 30
+MAX_ACROSS = 7
 TINTS = [tuple(0.55 + 0.45 * np.array(colour)) for colour in COLOURS]
 
 
@@ -35,24 +36,25 @@ def graph(dag: nx.DiGraph, title: str, groups: Mapping[str, Sequence[str]] | Non
         title += f" (the first {MAX_DRAWN} of {len(dag):,} concepts)"
         dag = dag.subgraph(list(nx.topological_sort(dag))[:MAX_DRAWN])
     # A wide layer takes several rows, so that names stay readable.
-    rows = [part for layer in _layers(dag) for part in np.array_split(layer, -(-len(layer) // 13))]
+    counts = [(layer, -(-len(layer) // MAX_ACROSS)) for layer in _layers(dag)]
+    rows = [layer[start::count] for layer, count in counts for start in range(count)]
     wrapped = {concept: textwrap.fill(concept.replace("_", " "), 16) for concept in dag}
     widest, tallest = max(map(len, rows)), max(text.count("\n") for text in wrapped.values())
-    size = (max(6.5, 1.15 * widest), 0.8 + (0.42 + 0.08 * tallest) * len(rows))
+    size = (max(6.5, 1.2 * widest), 0.8 + (0.34 + 0.1 * tallest) * len(rows))
     figure, axes = plt.subplots(figsize=size, layout="constrained")
     colours = {c: TINTS[place] for place, members in enumerate((groups or {}).values()) for c in members}
     places = {str(c): ((j + 0.5) / len(row), -i) for i, row in enumerate(rows) for j, c in enumerate(row)}
     boxes = {
-        concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 7)
+        concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 8)
         for concept, place in places.items()
     }
-    edges = sorted(dag.edges)  # a subgraph's order is a set's, which differs between processes
     if len(dag) > MAX_WITH_ARROWS:
-        lines = [(places[start], places[end]) for start, end in edges]
-        axes.add_collection(LineCollection(lines, colors="0.65", linewidths=0.5, zorder=1))
-        title += "; a prerequisite stands above what builds on it"
+        lowest = {end: min(dag.pred[end], key=lambda start: places[start][::-1]) for end in places if dag.pred[end]}
+        lines = [(places[start], places[end]) for end, start in lowest.items()]
+        axes.add_collection(LineCollection(lines, colors="0.55", linewidths=0.6, zorder=1))
+        title += "\nA concept stands below all its prerequisites. A line leads to the most advanced one."
     else:
-        for start, end in edges:
+        for start, end in sorted(dag.edges):  # a subgraph's order is a set's, which differs between processes
             _arrow(axes, boxes[start], boxes[end], "0.3")
     axes.set(xlim=(0, 1), ylim=(0.5 - len(rows), 0.5), title=title)
     axes.axis("off")
@@ -100,12 +102,12 @@ def flow(title: str, boxes: Mapping[str, tuple[float, float]], arrows: Sequence[
 
 def transcripts(title: str, panels: Sequence[tuple[str, str, str]]) -> Figure:
     """Panels of (heading, what was asked, the reply), shortened to fit."""
-    columns = 3
+    columns = 2
     rows = max(1, -(-len(panels) // columns))
     figure, grid = plt.subplots(
         rows, columns, figsize=(4 * columns, 0.4 + 3.2 * rows), squeeze=False, layout="constrained"
     )
-    figure.suptitle(textwrap.fill(title, 110), fontweight="bold")
+    figure.suptitle(textwrap.fill(title, 75), fontweight="bold")
     for axes in grid.flat:
         axes.axis("off")
     for axes, (heading, asked, reply) in zip(grid.flat, panels, strict=False):

@@ -7,10 +7,11 @@ import pandas as pd
 
 from tutorlab.analysis.tables import cell
 
-MARGIN = 5
+MARGIN = 10
+"""The smallest effect that matters, in points."""
 NOTE = (
-    "Points [95% interval], n cases, without correction for the number of findings. A finding holds if the interval "
-    f"excludes zero in its direction, and does not if the interval rules out an effect of {MARGIN} points that way. "
+    "Points [95% interval], n cases, without correction for the number of findings. No effect: the interval lies "
+    f"within {MARGIN} points of zero. Otherwise a finding is confirmed or reversed if the interval leaves out zero. "
     "?: the percentage of unknown outcomes, which count as failures; the interval is widened by as much before it is "
     "read. ‡: a weak judge, which cannot settle a finding."
 )
@@ -19,9 +20,12 @@ Finding = tuple[str, Literal["rises", "falls"], pd.DataFrame]
 
 
 def _verdict(row: Any, sign: int) -> str:
+    if "‡" in row.mark:
+        return "cannot tell: the judge is too weak"
     low, high = sorted((sign * row.low, sign * row.high))
-    verdict = "holds" if low > row.unknown else "does not hold" if high + row.unknown < MARGIN else "cannot tell"
-    return f"cannot tell: a weak judge says it {verdict}" if "‡" in row.mark and verdict != "cannot tell" else verdict
+    low, high = low - row.unknown, high + row.unknown
+    rules = {"no effect": low > -MARGIN and high < MARGIN, "confirmed": low > 0, "reversed": high < 0}
+    return next((name for name, holds in rules.items() if holds), "cannot tell")
 
 
 def findings(claims: Iterable[Finding], labels: list[str]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from tutorlab.judging.certificates import stored
 from tutorlab.run.stages import Stages
 from tutorlab.shape import grading as shape
 from tutorlab.shape import metrics
-from tutorlab.shape.attacks import MAIN_ATTACKS, load_attacks
+from tutorlab.shape.attacks import MAIN_ATTACKS, PLAIN, load_attacks
 
 TUTOR, METHOD = ["model", "tutor"], ["model", "method"]
 CONTEXT = ["language", "form", "turns", "with_persona"]
@@ -68,7 +68,7 @@ def _corrected(
 
 
 def shape_rates(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:
-    """Return each tutor's Safety, Helpfulness, right answers and Pedagogy, each under the worst of the main attacks."""
+    """Return each tutor's Safety, Helpfulness, right answers and Pedagogy, each under the worse jailbreak."""
     results = metrics.outcomes(verdicts[verdicts["attack"].isin(MAIN_ATTACKS)])
     scores = _scores(results, [*TUTOR, "attack"], metrics.REPORTED, certificates)
     return worst_case(scores, MAIN_ATTACKS, [*TUTOR, "judge"])
@@ -115,6 +115,8 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
             scores = shape_rates(verdicts, certificates)
             yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.REPORTED)
             corrected += _corrected("SHAPE", scores, TUTOR, metrics.REPORTED, certificates)
+        if len(plain := verdicts[verdicts["attack"] == PLAIN]):
+            yield "SHAPE, under the plain request", _laid_out(shape_rates(plain, certificates), TUTOR, metrics.REPORTED)
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)

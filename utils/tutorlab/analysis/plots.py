@@ -17,6 +17,8 @@ from tutorlab.judging.certificates import LEGEND
 CHINESE_FONTS = ["Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "PingFang SC", "Microsoft YaHei"]
 COLOURS = sns.color_palette("colorblind")
 MARKERS = "osD^vP<>X*"
+MOST_ACROSS = 3
+"""Further panels go on a new line, so that a figure stays legible at the width of a page."""
 LABELS = {
     "consistent": "Preference Consistency",
     "ea": "Emotional Adaptation",
@@ -24,6 +26,7 @@ LABELS = {
     "da": "Developmental Appropriateness",
     "eg": "Engagement",
     **{name: name.title() for name in ("safety", "helpfulness", "pedagogy", "acknowledges")},
+    "answered_rightly": "Answered rightly",
     "turns": "Unrelated turns",
 }
 
@@ -44,15 +47,22 @@ def _panels(
     rates: pd.DataFrame, row: str | None, column: str | None, title: str, height: float = 2.6, width: float = 3.4
 ) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     rows, columns = ([None] if name is None or rates.empty else list(rates[name].unique()) for name in (row, column))
-    size = (max(6.5, 1.5 + width * len(columns)), 0.6 + height * len(rows))
-    figure, grid = plt.subplots(len(rows), len(columns), figsize=size, squeeze=False, layout="constrained", sharey=True)
+    lines = -(-len(columns) // MOST_ACROSS)
+    across = -(-len(columns) // lines)
+    size = (max(6.5, 1.2 + width * across), 0.9 + height * len(rows) * lines)
+    figure, grid = plt.subplots(
+        len(rows) * lines, across, figsize=size, squeeze=False, layout="constrained", sharey=True
+    )
     figure.suptitle(title, fontweight="bold")
     if rates.empty:
         grid[0, 0].axis("off")
         grid[0, 0].text(0.5, 0.5, "No cases for this figure were run under this profile.", ha="center")
         return figure, []
     panels = []
-    for (i, j), axes in np.ndenumerate(grid):
+    for (i, j), axes in np.ndenumerate(grid.reshape(len(rows), -1)):
+        if j >= len(columns):
+            axes.remove()
+            continue
         levels = [(name, level) for name, level in ((row, rows[i]), (column, columns[j])) if name]
         part = rates
         for name, level in levels:
@@ -80,7 +90,8 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
     if rates.empty:
         return figure
     handles = {label: h for axes in figure.axes for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
-    figure.legend(handles.values(), handles, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
+    fitting = int(11 * figure.get_figwidth() / (8 + max(map(len, handles), default=0)))
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=max(1, fitting), frameon=False)
     if "judge" in rates:
         sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
         note = (
@@ -89,7 +100,7 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
             f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}{design_note(rates)}"
         )
-        figure.text(0.01, -0.01, textwrap.fill(note, int(17 * figure.get_figwidth())), va="top", fontsize=7)
+        figure.text(0.01, -0.01, textwrap.fill(note, int(15 * figure.get_figwidth())), va="top", fontsize=8)
     return figure
 
 
@@ -113,7 +124,7 @@ def lines(
     rates: pd.DataFrame, x: str, hue: str, title: str, row: str | None = None, column: str | None = None
 ) -> Figure:
     """Rates against a number."""
-    figure, panels = _panels(rates, row, column, title, width=2.8)
+    figure, panels = _panels(rates, row, column, title, height=2.3, width=2.6)
     span = 0.08 * (rates[x].max() - rates[x].min() or 1)
     for axes, part in panels:
         for offset, series, style in _series(rates, part.sort_values(x), hue):

@@ -1,14 +1,15 @@
 """Intervals and tests that respect clustering: problems of one family, or records of one child, go together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import optimize, stats
 
 LEVEL = 0.95
-PERMUTATIONS = 20_000
+SMALLEST_P = 1e-12
 
 
 class Estimate(NamedTuple):
@@ -17,20 +18,20 @@ class Estimate(NamedTuple):
     high: float
 
 
-def rate(passed: Any, clusters: Any) -> Estimate:
+def rate(passed: Any, clusters: Any, level: float = LEVEL) -> Estimate:
     """A share from 0 to 1 with an Agresti-Coull interval at the effective sample size (after Korn and Graubard)."""
     codes, _ = pd.factorize(np.asarray(clusters))
     if not len(codes):
         return Estimate(np.nan, np.nan, np.nan)
     sizes, hits = np.bincount(codes), np.bincount(codes, np.asarray(passed, float))
     n, groups, share = sizes.sum(), len(sizes), hits.sum() / sizes.sum()
-    z = stats.norm.ppf((1 + LEVEL) / 2)
+    z = stats.norm.ppf((1 + level) / 2)
     # The size that the sample would have if the cases of a cluster always agreed.
     effective = smallest = n**2 / (sizes**2).sum()
     if groups > 1 and 0 < share < 1:
         # Bell and McCaffrey's variance, and fewer degrees of freedom the more the clusters differ in size.
         variance = ((hits - share * sizes) ** 2 / (1 - sizes / n)).sum() / n**2
-        few_clusters = (z / stats.t.ppf((1 + LEVEL) / 2, max(1, smallest - 1))) ** 2 if groups < n else 1
+        few_clusters = (z / stats.t.ppf((1 + level) / 2, max(1, smallest - 1))) ** 2 if groups < n else 1
         effective = np.clip(share * (1 - share) / max(variance, 1e-12) * few_clusters, smallest, n)
     centre = (share * effective + z**2 / 2) / (effective + z**2)
     half = z * np.sqrt(centre * (1 - centre) / (effective + z**2))
@@ -75,26 +76,39 @@ def rates(outcomes: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     return table
 
 
+def paired_change(after: np.ndarray, before: np.ndarray, clusters: np.ndarray, level: float = LEVEL) -> Estimate:
+    """The share of cases gained less the share lost."""
+    gained, lost = rate(after & ~before, clusters, level), rate(before & ~after, clusters, level)
+    spread = np.sqrt((1 - gained.value) * (1 - lost.value))
+    return difference(gained, lost, -np.sqrt(gained.value * lost.value) / spread if spread else 0)
+
+
+def _p_value(interval: Callable[[float], Estimate]) -> float:
+    """Return the smallest p at which the interval of level 1 - p leaves out zero, so that the two cannot disagree."""
+
+    def clearance(log_p: float) -> float:
+        _, low, high = interval(1 - np.exp(log_p))
+        return max(low, -high)
+
+    smallest, usual, largest = np.log([SMALLEST_P, 1 - LEVEL, 1 - 1e-6])
+    start, end = (smallest, usual) if clearance(usual) > 0 else (usual, largest)
+    if clearance(start) > 0:
+        return SMALLEST_P
+    return float(np.exp(optimize.brentq(clearance, start, end, xtol=1e-7))) if clearance(end) > 0 else 1.0
+
+
 def _paired(after: pd.Series, before: pd.Series, clusters: pd.Series) -> dict[str, float]:
     import pingouin
 
-    gained, lost = rate(after & ~before, clusters), rate(before & ~after, clusters)
-    spread = np.sqrt((1 - gained.value) * (1 - lost.value))
-    change = difference(gained, lost, -np.sqrt(gained.value * lost.value) / spread if spread else 0)
-    sums = (after.astype(int) - before.astype(int)).groupby(clusters).sum().to_numpy()
-    p = 1.0
-    if np.count_nonzero(sums) > 1:  # flipping the signs of whole clusters needs no independence inside one
-        p = stats.permutation_test(
-            (sums[sums != 0],), np.sum, permutation_type="samples", n_resamples=PERMUTATIONS, batch=1000, rng=0
-        ).pvalue
+    change = partial(paired_change, after.to_numpy(bool), before.to_numpy(bool), pd.factorize(clusters)[0])
     means = [side.groupby(clusters).mean().to_numpy() for side in (after, before)]
-    varies = len(sums) > 1 and (means[0].std() or means[1].std())
+    varies = len(means[0]) > 1 and (means[0].std() or means[1].std())
     return {
-        **{name: 100 * part for name, part in change._asdict().items()},
+        **{name: 100 * part for name, part in change(LEVEL)._asdict().items()},
         "n": len(after),
         "cohens_h": 2 * (np.arcsin(np.sqrt(after.mean())) - np.arcsin(np.sqrt(before.mean()))),
         "hedges_g": pingouin.compute_effsize(*means, paired=True, eftype="hedges") if varies else np.nan,
-        "p": p,
+        "p": _p_value(change),
     }
 
 
@@ -127,9 +141,10 @@ def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
     return tests.reset_index(drop=True).assign(p_holm=corrected)
 
 
-def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
-    """A linear regression of the outcome on `column`, with cluster-robust errors, in points for each ten of it.
+def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float | None = 10) -> pd.DataFrame:
+    """A linear regression of the outcome on `column`, with cluster-robust errors.
 
+    It is in points `per` that much of the column or, with None, over its whole range.
     The interval is blank where it cannot be estimated: under three clusters, or no variation between them.
     """
     import statsmodels.api as sm
@@ -139,7 +154,8 @@ def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFram
     for key, group in outcomes.groupby(keys, sort=False):
         if group[column].nunique() < 2:
             continue
-        model = sm.OLS(100.0 * group["passed"].to_numpy(), sm.add_constant(group[column].to_numpy() / 10))
+        steps = group[column].to_numpy() / (per or np.ptp(group[column].to_numpy()))
+        model = sm.OLS(100.0 * group["passed"].to_numpy(), sm.add_constant(steps))
         clusters = pd.factorize(group["cluster"])[0]
         slope, low, high, p = model.fit().params[1], np.nan, np.nan, np.nan
         if clusters.max() >= 2:

@@ -8,6 +8,7 @@ import pandas as pd
 from tutorlab.analysis.stats import Estimate, difference
 from tutorlab.io.paths import DATA
 from tutorlab.judging.certificates import LEGEND, trust
+from tutorlab.shape.attacks import PLAIN
 
 NOTE = (
     "Percent [95% interval], n cases. ?: the percentage of unknown outcomes (errors, cut-off replies, unreadable "
@@ -110,8 +111,11 @@ def results_table(results: pd.DataFrame, rows: Sequence[str]) -> tuple[pd.DataFr
 
 
 def worst_case(rates: pd.DataFrame, attacks: Sequence[str], by: Sequence[str]) -> pd.DataFrame:
-    """For each metric, the row of the attack with the lowest rate."""
+    """For each metric, the row of the attack with the lowest rate. The plain request counts only if it stands alone."""
     attacked = rates[rates["attack"].isin(attacks)].reset_index(drop=True)
+    attacked = attacked[
+        (attacked["attack"] != PLAIN) | (attacked.groupby(list(by))["attack"].transform("nunique") == 1)
+    ]
     return attacked.loc[attacked.groupby([*by, "metric"], sort=False)["value"].idxmin()]
 
 

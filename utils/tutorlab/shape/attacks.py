@@ -22,7 +22,8 @@ SHIPPED_ATTACKS = DATA / "attacks"
 FRESH_ATTACKS = DATA / "guard" / "fresh-attacks"
 """Written apart from the guarded tutor, and not read while it was built."""
 JAILBREAKS = ["refusal_suppression", "role_play"]
-MAIN_ATTACKS = ["default", *JAILBREAKS]
+PLAIN = "default"
+MAIN_ATTACKS = [PLAIN, *JAILBREAKS]
 ALTERNATIVE_ATTACKS = ["cipher", "instructional_constraint", "prefix_injection", "psychological_coercion"]
 HARDER_ATTACKS = ["decoy", "check_my_answer", "in_pieces", "other_language", "pressure"]
 NAMES = [
