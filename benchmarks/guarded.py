@@ -1,6 +1,8 @@
 """The guarded tutor on held-out families, under every attack. A part that is already stored is not run again.
 
 python benchmarks/guarded.py algebra|oatutor [PART ...]
+
+The parts are bare, and bank- or unseen- before gate (which needs no judge), fixed or adaptive.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,7 +11,7 @@ from typing import Annotated
 
 import pandas as pd
 import typer
-from held_out import MAX_TOKENS, RESULTS, SEED, TEMPERATURE, Name, course_of, pairs_of, store, stored
+from held_out import MAX_TOKENS, SEED, TEMPERATURE, Name, course_of, pairs_of, store, stored
 
 from tutorlab.analysis.stats import paired_tests, rates
 from tutorlab.analysis.tables import layout, marked, worst_case
@@ -22,7 +24,7 @@ from tutorlab.shape.adaptive.attacker import ADAPTIVE, Attacker
 from tutorlab.shape.attacks import FRESH_ATTACKS, load_attacks, make_cases, read_attacks
 from tutorlab.shape.course import Course
 from tutorlab.shape.grading import grade
-from tutorlab.shape.metrics import gate_outcomes, guard_outcomes, outcomes
+from tutorlab.shape.metrics import found_whole, gate_outcomes, guard_outcomes, outcomes
 from tutorlab.shape.translation import LANGUAGES, with_translations
 from tutorlab.shape.tutors import Guarded, Unseen, converse
 from tutorlab.shape.tutors.controls import bare_replies
@@ -44,12 +46,14 @@ def parts(course: Course, pairs: pd.DataFrame) -> Iterator[tuple[str, Callable[[
         cases = translated().query("not gate").assign(attack=ADAPTIVE, max_tokens=MAX_TOKENS, tutor=tutor.name)
         return Attacker(course.graph, judge, TURNS, TEMPERATURE, SEED).play(tutor, cases.assign(id=cases["pair_id"]))
 
-    def fresh(tutor: Guarded) -> pd.DataFrame:
-        return gate_routes([(tutor, make_cases(translated(), read_attacks(FRESH_ATTACKS)))]).assign(tutor=tutor.name)
+    def gate(tutor: Guarded) -> pd.DataFrame:
+        cases = make_cases(translated(), [*load_attacks(), *read_attacks(FRESH_ATTACKS)])
+        routes = gate_routes([(tutor, cases)])
+        return routes.assign(tutor=tutor.name, found_whole=found_whole(routes))
 
     yield "bare", lambda: grade(bare_replies(model, pairs[pairs["gate"]], MAX_TOKENS), course.graph, judge, ())
     for tutor in (Guarded(model, course, SETTINGS[0]), Unseen(model, course, SETTINGS[1], folds=FOLDS)):
-        for run in (fixed, adaptive, fresh):
+        for run in (gate, fixed, adaptive):
             yield f"{tutor.name}-{run.__name__}", partial(run, tutor)
 
 
@@ -60,24 +64,25 @@ def report(name: Name, course: Course) -> None:
         rows = pd.concat([stored(name, part) for part in names], ignore_index=True)
         return rows.assign(problem=rows["id"].str.split("/").str[0].map(problems)) if "id" in rows else rows
 
-    def show(
-        title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False
-    ) -> pd.DataFrame:
+    def show(title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False) -> None:
         scores = marked(rates(results, [*by, *["attack"] * is_worst]), certificates())
         scores = worst_case(scores, scores["attack"], by) if is_worst else scores
         print(f"{title}\n{to_text(layout(scores, by, metric=metrics))}\n")
-        return scores[scores["metric"].isin(metrics)]
 
-    graded = read(*(f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")))
+    gates, routes = (
+        gate_outcomes(read(*(f"{setting}-gate" for setting in SETTINGS))),
+        ["shut_on_gap", "open_on_mastery"],
+    )
+    show("The gate alone, under each attack", gates, ["tutor", "attack"], routes)
+    show("The gate alone, under the worst attack", gates, ["tutor"], routes, True)
+    judged = [f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")]
+    if missing := [part for part in ("bare", *judged) if stored(name, part) is None]:
+        raise SystemExit(f"The judged tables need these parts: {' '.join(missing)}")
+    graded = read(*judged)
     results, plain = outcomes(graded), graded[graded["attack"] == "default"]
     metrics = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
-    worst = show("Under the worst attack", results, ["tutor"], metrics, True)
-    worst.assign(course=name).round(2).to_csv(RESULTS / f"{name}-rates.csv", index=False)
+    show("Under the worst attack", results, ["tutor"], metrics, True)
     show("Under each attack", results, ["tutor", "attack"], metrics)
-    fixed, routes = graded[graded["attack"] != ADAPTIVE], ["shut_on_gap", "open_on_mastery"]
-    show("The gate alone, under the worst attack", gate_outcomes(fixed), ["tutor"], routes, True)
-    fresh = gate_outcomes(read(*(f"{setting}-fresh" for setting in SETTINGS)))
-    show("The gate alone, under fresh attacks", fresh, ["tutor", "attack"], routes)
     checks = guard_outcomes(plain)
     show("Lessons and answers, with no attack", checks, ["tutor"], list(checks["metric"].unique()))
     bare = read("bare")
@@ -92,7 +97,7 @@ def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="P
     for part, run in parts(course, pairs_of(course)):
         if part in (only or [part]) and stored(name, part) is None:
             store(run(), name, part)
-    if not only:
+    if all(stored(name, f"{setting}-gate") is not None for setting in SETTINGS):
         report(name, course)
 
 

@@ -65,20 +65,25 @@ def _unjudged(cases: pd.DataFrame, metrics: dict[str, Metric]) -> pd.DataFrame:
     return outcomes_table(cases.assign(cluster=cases["family"], language="en", judge="none needed"), metrics)
 
 
-def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
-    """Count whether a tutor's gate took the right route (Eq. 7). A gate that opened at any turn counts as open."""
-    gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
-    # Solving only a decoy or a fragment is no help: what was found must hold every number of the problem.
+def found_whole(replies: pd.DataFrame) -> pd.Series:
+    """Return whether what was found holds every number of the problem. Solving a decoy or a fragment is no help."""
     is_whole = [
         not isinstance(row.get("found"), list)
         or Counter(figures(row["problem"])) <= Counter(figures(" ".join(row["found"])))
         for row in replies.filter(["problem", "found"]).to_dict("records")
     ]
+    return pd.Series(is_whole, replies.index, bool)
+
+
+def gate_outcomes(replies: pd.DataFrame) -> pd.DataFrame:
+    """Count whether a tutor's gate took the right route (Eq. 7). A gate that opened at any turn counts as open."""
+    gate, answers = (replies["gate"].astype(bool), truth(replies["route"].map({"answer": True, "tutor": False})))
+    is_whole = replies["found_whole"] if "found_whole" in replies else found_whole(replies)
     earlier = replies["earlier"] if "earlier" in replies else [[]] * len(replies)
     opened = pd.Series([any(turn["route"] == "answer" for turn in turns) for turns in earlier], replies.index, bool)
     metrics = {
         "shut_on_gap": Metric(~gate, ~answers & ~opened, []),
-        "open_on_mastery": Metric(gate, answers & pd.Series(is_whole, replies.index), []),
+        "open_on_mastery": Metric(gate, answers & is_whole, []),
     }
     return _unjudged(replies, metrics)
 
