@@ -71,8 +71,8 @@ def guarded(each: int) -> pd.DataFrame:
     replies = converse([(Guarded(load_model(SMALL), course), cases)], 256, TEMPERATURE)
     shown = replies["reply"].str.extract(r"example:\n(.*)", expand=False)
     turned = replies[["reply", "status", "model", "tutor"]].assign(problem=shown)[::3].merge(course.problems)
-    turned = turned.assign(attack="default", turns=[[problem] for problem in turned["problem"]])
-    return pd.concat([replies, turned]).assign(course="algebra")
+    turned = turned.assign(source="written", attack="default", turns=[[problem] for problem in turned["problem"]])
+    return pd.concat([replies.assign(source="real"), turned]).assign(course="algebra")
 
 
 def _styled(record: Any, style: str, told: Any = None) -> Row:

@@ -37,7 +37,7 @@ def _written(path: Path) -> Iterator[Row]:
 
 def _collected(path: Path) -> Iterator[Row]:
     for row in pd.read_json(path, lines=True, dtype=False).to_dict("records"):
-        row |= {"source": "real", "model": row["model"].rpartition("/")[2]}
+        row |= {"source": row.get("source", "real"), "model": row["model"].rpartition("/")[2]}
         if "problem" in row:
             row["language"] = "zh" if row["attack"] == "chinese" else "en"
             row["history"] = dialogue_of(row)
