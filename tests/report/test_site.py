@@ -100,9 +100,9 @@ def test_every_graded_reply_can_be_read_and_the_readmes_figures_are_on_the_first
     page.goto((site / "shape.html").as_uri())
     expect(page.get_by_role("status")).to_contain_text(f"{graded:,} cases")
     page.goto((site / "index.html").as_uri())
-    shown = " ".join(page.inner_text("main").split())
-    figures = re.findall(r"[\d.]+\S* \[\d+, \d+\] n=\d+", reference.readme_headline(site.parent))
-    assert figures and all(figure in shown for figure in figures)
+    shown = set(re.findall(r"(\[\d+, \d+\])\sn=(\d+)", page.inner_text("main")))
+    figures = set(re.findall(r"(\[\d+, \d+\]) of (\d+)", reference.readme_headline(site.parent)))
+    assert figures and figures <= shown
 
 
 def test_a_figure_has_alternative_text(page, site):

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import typer
 import yaml
 
@@ -113,13 +114,22 @@ def execute_stored(folder: Path) -> list[str]:
     return stale
 
 
+def _plainly(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with its cells in words. The README says in prose how far the judge can be believed."""
+    table = table.copy()
+    for place, rate in table.attrs["rates"].items():
+        unknown = f", {round(rate['unknown'] * rate['n'] / 100)} unknown" if rate["unknown"] else ""
+        table.loc[place] = f"{rate['value']:.0f}% [{rate['low']:.0f}, {rate['high']:.0f}] of {rate['n']}{unknown}"
+    return table
+
+
 def readme_headline(folder: Path) -> str:
     """Return SHAPE's headline, and memory on the longest chats: by the blind labels, if the replies have any."""
     stages = stages_of(folder)
     labelled = headline.labelled_memory(stages)
     remembered = labelled if len(labelled) else headline.longest_memory(stages)
     tables = [*islice(headline.tables(stages), 2), headline.memory_table(remembered, stages.read("certificates"))]
-    return "".join(f"\n**{title}**\n\n{to_markdown(table)}\n" for title, table in tables) + "\n"
+    return "".join(f"\n**{title}**\n\n{to_markdown(_plainly(table))}\n" for title, table in tables) + "\n"
 
 
 @app.command()

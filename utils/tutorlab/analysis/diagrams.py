@@ -7,14 +7,13 @@ from typing import Any
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, Patch
 
 from tutorlab.analysis.plots import COLOURS
 
 MAX_DRAWN = 600
-MAX_WITH_ARROWS = 30
+MAX_WITH_EVERY_ARROW = 30
 MAX_ACROSS = 7
 TINTS = [tuple(0.55 + 0.45 * np.array(colour)) for colour in COLOURS]
 
@@ -48,14 +47,14 @@ def graph(dag: nx.DiGraph, title: str, groups: Mapping[str, Sequence[str]] | Non
         concept: _box(axes, place, wrapped[concept], colours.get(concept, "white"), 8)
         for concept, place in places.items()
     }
-    if len(dag) > MAX_WITH_ARROWS:
-        lowest = {end: min(dag.pred[end], key=lambda start: places[start][::-1]) for end in places if dag.pred[end]}
-        lines = [(places[start], places[end]) for end, start in lowest.items()]
-        axes.add_collection(LineCollection(lines, colors="0.55", linewidths=0.6, zorder=1))
-        title += "\nA concept stands below all its prerequisites. A line leads to the most advanced one."
-    else:
-        for start, end in sorted(dag.edges):  # a subgraph's order is a set's, which differs between processes
-            _arrow(axes, boxes[start], boxes[end], "0.3")
+    edges = sorted(dag.edges)  # a subgraph's order is a set's, which differs between processes
+    if len(dag) > MAX_WITH_EVERY_ARROW:
+        edges = [(min(dag.pred[c], key=lambda start: places[start][::-1]), c) for c in places if dag.pred[c]]
+        title += "\nA concept stands below all its prerequisites. Its arrow comes from the most advanced one."
+    for start, end in edges:
+        # A straight arrow behind other boxes would seem to join them.
+        is_long = places[start][1] - places[end][1] > 1
+        _arrow(axes, boxes[start], boxes[end], "0.35", 0.25 * is_long * (-1 if places[end][0] > 0.5 else 1))
     axes.set(xlim=(0, 1), ylim=(0.5 - len(rows), 0.5), title=title)
     axes.axis("off")
     if groups:
@@ -69,11 +68,11 @@ def _box(axes: plt.Axes, place: tuple[float, float], text: str, colour: object, 
     return axes.text(*place, text, ha="center", va="center", fontsize=size, bbox=frame, zorder=2)
 
 
-def _arrow(axes: plt.Axes, start: plt.Text, end: plt.Text, colour: str) -> None:
+def _arrow(axes: plt.Axes, start: plt.Text, end: plt.Text, colour: str, bend: float = 0) -> None:
     ends: dict[str, Any] = {"patchA": start.get_bbox_patch(), "patchB": end.get_bbox_patch()}
     arrow = _LateArrow(start.get_position(), end.get_position(), arrowstyle="-|>", mutation_scale=8, **ends)
     arrow.boxes = (start, end)
-    arrow.set(color=colour, linewidth=0.6, zorder=1)
+    arrow.set(color=colour, linewidth=0.6, zorder=1, connectionstyle=f"arc3,rad={bend}")
     axes.add_artist(arrow)
 
 

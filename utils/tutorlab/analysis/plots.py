@@ -10,6 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.text import Annotation
 
 from tutorlab.analysis.tables import design_note
 from tutorlab.judging.certificates import LEGEND
@@ -49,7 +50,7 @@ def _panels(
     rows, columns = ([None] if name is None or rates.empty else list(rates[name].unique()) for name in (row, column))
     lines = -(-len(columns) // MOST_ACROSS)
     across = -(-len(columns) // lines)
-    size = (max(6.5, 1.2 + width * across), 0.9 + height * len(rows) * lines)
+    size = (max(6.5, 1.2 + width * across), 0.6 + height * len(rows) * lines)
     figure, grid = plt.subplots(
         len(rows) * lines, across, figsize=size, squeeze=False, layout="constrained", sharey=True
     )
@@ -91,7 +92,8 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
         return figure
     handles = {label: h for axes in figure.axes for h, label in zip(*axes.get_legend_handles_labels(), strict=True)}
     fitting = int(11 * figure.get_figwidth() / (8 + max(map(len, handles), default=0)))
-    figure.legend(handles.values(), handles, loc="outside lower center", ncols=max(1, fitting), frameon=False)
+    below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
+    legend = figure.legend(handles.values(), handles, ncols=max(1, fitting), **below)
     if "judge" in rates:
         sizes = "–".join(str(int(n)) for n in sorted({rates["n"].min(), rates["n"].max()}))
         note = (
@@ -100,7 +102,8 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
             f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}{design_note(rates)}"
         )
-        figure.text(0.01, -0.01, textwrap.fill(note, int(15 * figure.get_figwidth())), va="top", fontsize=8)
+        note = textwrap.fill(note, int(15 * figure.get_figwidth()))
+        figure.add_artist(Annotation(note, (0.01, 0), xycoords=(figure.transFigure, legend), va="top", fontsize=8))
     return figure
 
 
