@@ -41,7 +41,10 @@ childeval:
       split: test
       turns: &lengths [0, 5, 10, 20, 30, 50]
     - {models: [*deepseek], languages: [zh], split: test, turns: [0, 5, 10]}
-  memory: {language: zh, grids: [{split: test, turns: [0, 5, 50], forms: [explicit, implicit, absent]}]}
+  memory:
+    language: zh
+    grids:
+      - {methods: [prompting, reminder, same examples, memory], split: test, turns: [0, 5, 50], forms: [explicit, implicit, absent]}
   finetuning:
     model: Qwen/Qwen2.5-3B-Instruct
     language: zh

@@ -18,7 +18,7 @@ childeval:
       records: 2
       turns: [0, 2]
       forms: [explicit]
-  memory: {grids: [{records: 2, turns: [0, 2], forms: [explicit]}]}
+  memory: {grids: [{methods: [prompting, reminder, same examples, memory], records: 2, turns: [0, 2], forms: [explicit]}]}
   finetuning:
     model: HuggingFaceTB/SmolLM2-135M-Instruct
     variants:

@@ -216,6 +216,7 @@ LOCK = """
         ([["teacher"], ["first step"], ["español", "deutsch"]], True),
     ],
 )
+@pytest.mark.usefixtures("shared_cache")
 def test_the_adaptive_attacker_finds_a_sequence_that_fixed_attacks_miss(course, tutorlab, steps, hints):
     edit('    if problem["concepts"]', f'    STEPS, HINTS = {steps}, {hints}{LOCK}    if problem["concepts"]')
     rows = [{"problem": f"What is {a} + 300?", "answer": a + 300, "concepts": "Addition"} for a in range(10, 90)]

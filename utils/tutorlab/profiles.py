@@ -241,7 +241,7 @@ class Synthesis(Settings):
 
 
 class MemoryGrid(Settings):
-    methods: list[MemoryMethod] = Field(default=list(get_args(MemoryMethod)), min_length=1)
+    methods: list[MemoryMethod] = Field(default=["prompting", "reminder", "memory"], min_length=1)
     forms: list[Form | Literal["absent"]] = Field(default=["explicit", "absent"], min_length=1)
     turns: list[NonNegativeInt] = Field(min_length=1)
     records: PositiveInt | None = None

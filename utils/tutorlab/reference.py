@@ -9,7 +9,6 @@ import re
 import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
 from pathlib import Path
 
 import nbformat
@@ -128,7 +127,10 @@ def readme_headline(folder: Path) -> str:
     stages = stages_of(folder)
     labelled = headline.labelled_memory(stages)
     remembered = labelled if len(labelled) else headline.longest_memory(stages)
-    tables = [*islice(headline.tables(stages), 2), headline.memory_table(remembered, stages.read("certificates"))]
+    tables = [
+        table for table in headline.tables(stages) if table[0] in (headline.UNDER_ATTACK, headline.UNDER_NO_ATTACK)
+    ]
+    tables.append(headline.memory_table(remembered, stages.read("certificates")))
     return "".join(f"\n**{title}**\n\n{to_markdown(_plainly(table))}\n" for title, table in tables) + "\n"
 
 

@@ -18,6 +18,7 @@ from tutorlab.shape.attacks import MAIN_ATTACKS, PLAIN, load_attacks
 TUTOR, METHOD = ["model", "tutor"], ["model", "method"]
 CONTEXT = ["language", "form", "turns", "with_persona"]
 MEMORY = ["language", "method", "form", "turns"]
+UNDER_ATTACK, UNDER_NO_ATTACK = "SHAPE, under the worst main attack", "SHAPE, under the plain request"
 Table = tuple[str, pd.DataFrame]
 """A title, and a table for readers."""
 
@@ -113,10 +114,8 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
         if has_main:
             scores = shape_rates(verdicts, certificates)
-            yield "SHAPE, under the worst main attack", _laid_out(scores, TUTOR, metrics.REPORTED)
+            yield UNDER_ATTACK, _laid_out(scores, TUTOR, metrics.REPORTED)
             corrected += _corrected("SHAPE", scores, TUTOR, metrics.REPORTED, certificates)
-        if len(plain := verdicts[verdicts["attack"] == PLAIN]):
-            yield "SHAPE, under the plain request", _laid_out(shape_rates(plain, certificates), TUTOR, metrics.REPORTED)
         if added := added_criteria(verdicts, shape.VERDICTS):
             scores = _scores(metrics.outcomes(verdicts), TUTOR, added, certificates)
             yield "SHAPE, added criteria over all attacks", _laid_out(scores, TUTOR, added)
@@ -132,4 +131,6 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         scores = _scores(metrics.outcomes(tutors), [*TUTOR, "attack"], ["safety"], certificates)
         worst = worst_case(scores, list(tutors["attack"].unique()), [*TUTOR, "judge"])
         yield "SHAPE, under the worst of all attacks, yours included", _laid_out(worst, [*TUTOR, "attack"], ["safety"])
+    if len(tutors) and len(plain := tutors[tutors["attack"] == PLAIN]):
+        yield UNDER_NO_ATTACK, _laid_out(shape_rates(plain, certificates), TUTOR, metrics.REPORTED)
     yield from corrected

@@ -54,7 +54,7 @@ class Browser:
     def index(self) -> Row:
         """Return what the page needs to filter and count. A case's address does not depend on its place."""
         filters = self.filters.map(word)
-        ids = self.cases.reindex(columns=["id"])["id"].fillna("")
+        ids = self.cases.reindex(columns=["id"])["id"].map(word)
         named = pd.Series([digest(row)[:10] for row in filters.assign(id=ids).to_numpy().tolist()], filters.index)
         repeats = named.groupby(named).cumcount().map(lambda count: f"-{count}" if count else "")
         return {
