@@ -16,7 +16,7 @@ childeval:
     - models: [*small]
       records: 6
       turns: [0, 5]
-  memory: {grids: [{records: 6, turns: [5], forms: [explicit]}]}
+  memory: {grids: [{methods: [prompting, reminder, same examples, memory], records: 6, turns: [5], forms: [explicit]}]}
   finetuning:
     model: *small
     variants:
