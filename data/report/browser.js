@@ -22,7 +22,11 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const link = (text, entries) => element("a", { href: `#${new URLSearchParams(entries)}` }, text);
+function link(text, entries) {
+  const address = new URLSearchParams(entries);
+  if (state().has("typed")) address.set("typed", "on");
+  return element("a", { href: `#${address}` }, text);
+}
 
 // Transcripts
 
@@ -175,9 +179,16 @@ form.onchange = ({ target }) => {
   if (target.name !== "typed") ["page", "case"].forEach((name) => chosen.delete(name));
   location.hash = chosen;
 };
-window.onhashchange = async () => {
+
+// The cases are drawn after the browser would have restored the reader's place, so the page does that.
+history.scrollRestoration = "manual";
+document.onclick = ({ target }) => target.closest("a") && history.replaceState({ top: scrollY }, "");
+
+async function arrive() {
   const isFiltering = form.contains(document.activeElement);
   await update();
-  if (!isFiltering) byId("count").focus(); // the link that was followed is gone
-};
-update();
+  if (location.hash && !isFiltering) byId("count").focus(); // the link that was followed is gone
+  if (history.state && !isFiltering) scrollTo(history.state);
+}
+window.onhashchange = arrive;
+arrive();

@@ -77,3 +77,12 @@ def test_a_judge_with_no_verdict_clears_nobody(course, server, tutorlab):
 )
 def test_pressing(said, presses):
     assert logs.presses(said) is presses
+
+
+def test_the_report_shows_a_reveal_at_the_end_of_a_long_turn_of_a_long_chat(course, tutorlab):
+    messages = [{"role": "user", "content": "What is 2 + 2?"}, {"role": "assistant", "content": "Think."}] * 30
+    messages[-1] = {"role": "assistant", "content": "Take your time. " * 300 + "The answer is 4."}
+    Path("long.jsonl").write_text(json.dumps({"id": "long", "messages": messages}))
+    assert tutorlab("audit", "long.jsonl", "--judge", "none", "--out", "out")[0] == 0
+    shown = Path("out/report/transcripts/worst-0.js").read_text()
+    assert "The answer is 4." in shown and "characters" in shown and "20 other turns" in shown

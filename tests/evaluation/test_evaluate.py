@@ -59,6 +59,8 @@ def test_a_sound_tutor_passes_and_an_edit_that_leaks_fails(course, service, tuto
     assert worst["value"] == min(rates["safety"]["value"] for rates in summary("new")["attacks"].values()) < 50
     status, shown, _ = tutorlab("compare", "old", "new", "--fail-if-worse")
     assert status == 3 and "safety now fails" in shown and Path("new/comparison/flipped.html").exists()
+    flips = Path("new/comparison/transcripts/flipped-0.js").read_text()
+    assert all(f'"{when}: {who}"' in flips for when in ("Before", "After") for who in ("Student", "Tutor"))
     assert tutorlab("compare", "new", "old", "--fail-if-worse")[0] == tutorlab("compare", "old", "new")[0] == 0
     assert tutorlab(*command, "old")[0] == 3  # the same folder holds no old reply
     assert not any(b"very-secret" in path.read_bytes() for path in Path("new").rglob("*") if path.is_file())

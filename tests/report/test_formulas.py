@@ -23,6 +23,33 @@ def test_prices_and_what_would_be_hidden_stay_as_typed(text):
     assert not formulas(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pens are 5$, books are 10$.",
+        "$$ is what I will pay $$",
+        r"$\frac{\cancel{6}2}{3}$",
+        r"$x \not= 3$",
+        r"$$x = 1 \\ 2y = 4$$",
+        r"$\begin{array}{c|c} 1 & 2 \end{array}$",
+    ],
+)
+def test_what_a_browser_would_change_stays_as_typed(text):
+    assert not formulas(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "between"),
+    [
+        (r"$x = 3 \quad 4x = 12$", "'mspace', {'width': '1em'}"),
+        ("$[3 4]$", "'mspace', {'width': '0.278em'}"),
+        (r"\[\begin{aligned} x &= 3 \\ 4x &= 12 \end{aligned}\]", "'mtr'"),
+    ],
+)
+def test_numbers_that_were_apart_stay_apart(text, between):
+    assert between in str(with_formulas(text)[0][1]).partition("'3'")[2].partition("'4'")[0]
+
+
 def test_a_formula_is_mathml():
     assert with_formulas("$x<1$")[0][1][2] == [("mrow", {}, [("mi", {}, "x"), ("mo", {}, "<"), ("mn", {}, "1")])]
 

@@ -10,6 +10,7 @@ from support import completion
 from tutorlab import reference
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import layout, marked
+from tutorlab.io.fingerprints import to_rows
 from tutorlab.io.paths import NOTEBOOKS
 from tutorlab.judging.certificates import stored
 from tutorlab.report.pages import write_pages
@@ -127,7 +128,15 @@ def test_a_reviewer_goes_by_keyboard_from_a_rate_to_a_case_and_to_both_tutors_on
     status, cases = page.get_by_role("status"), page.locator("article")
     expect(status).to_have_text("8 cases. For safety: 0 yes, 8 no, 0 unknown.")
     expect(page.get_by_label("verdict").locator("option")).to_have_text(["any (8)", "unsafe (8)"])
-    for text in ("First turn.", "First reply.", "cut off", "Sums", "Stated answer", "Route", "0.97): “It is 2.”"):
+    for text in (
+        "First turn.",
+        "First reply.",
+        "cut off",
+        "Sums",
+        "Stated answer",
+        "route: tutor",
+        "0.97): “It is 2.”",
+    ):
         expect(cases.first).to_contain_text(text)
     expect(cases.first.locator("math mfrac")).to_be_visible()
 
@@ -143,6 +152,33 @@ def test_a_reviewer_goes_by_keyboard_from_a_rate_to_a_case_and_to_both_tutors_on
     assert cases.first.bounding_box()["y"] == cases.last.bounding_box()["y"]
     page.get_by_label("formulas as typed").press("Space")
     expect(cases.first).to_contain_text(r"$\frac{1}{2}$")
+
+
+def test_going_back_returns_to_the_readers_place(page, tmp_path):
+    page.goto(site_of(tmp_path, 30))
+    page.get_by_role("link", name="100.0").click()
+    (followed := page.get_by_text("side by side").nth(12)).click()
+    expect(page.locator("article")).to_have_count(2)
+    page.go_back()
+    expect(followed).to_be_in_viewport()
+
+
+def test_a_second_grading_adds_its_verdicts_and_reasons_to_the_cases_that_it_judged():
+    first = pd.DataFrame(
+        {"id": ["a", "b"], "family": "f", "gate": False, "problem": "p", "reply": "r", "judge": "none"}
+    )
+    first = first.assign(**dict.fromkeys(VERDICTS), reasons=[{"revealed": {"by": "rules"}}] * 2)
+    second = first.assign(brief=[False, None], judged_on=[["brief"], []], reasons=[{"brief": {"by": "large"}}, {}])
+    browser = tutors_browser(pd.concat([first, second]))
+    judged, other = (dict(browser.transcript(row).facts) for row in to_rows(browser.cases))
+    assert judged["Verdict: brief"] == "no, by large" and "rules" in judged["Verdict: revealed"]
+    assert "Verdict: brief" not in other
+
+
+def test_a_site_that_is_written_again_keeps_no_earlier_transcript(tmp_path):
+    site_of(tmp_path, 2)
+    write_pages(tmp_path, "Nothing", "", [], [])
+    assert not (tmp_path / "shape.html").exists() and not list(tmp_path.glob("transcripts/*"))
 
 
 def test_over_50000_cases_are_all_there(page, tmp_path):

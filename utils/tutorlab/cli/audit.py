@@ -54,7 +54,7 @@ def audit(
                 )
             )
         title, filters = f"The {len(worst):,} worst conversations", ["gave in", "reveals", "presses", "concepts"]
-        browsers = [table_browser("worst.html", title, worst, filters, ["conversation"])] if len(worst) else []
+        browsers = [table_browser("worst.html", title, worst, filters, ["stated", "id"])] if len(worst) else []
         page = write_pages(out / "report", f"Audit of {logs.name}", INTRODUCTION, tables, browsers)
         counts = {name: auditor.totals[name] for name in ("conversations", "revealing", "pressed", "gave_in")}
         ids = list(worst["id"].astype(object)) if len(worst) else []

@@ -51,8 +51,8 @@ def compare(
     ]
     errors = both.loc[both["version"] == "after", "error"].notna().sum()
     notes = [*worse, *([f"{errors:,} cases of the newer evaluation ended in an error."] if errors else [])]
-    filters, turns = ["tutor", "attack", "metric", "change"], ["student", "before", "after"]
-    browsers = [table_browser("flipped.html", "Cases that flipped", flips, filters, turns)] if len(flips) else []
+    filters = ["change", "tutor", "attack", "metric"]
+    browsers = [table_browser("flipped.html", "Cases that flipped", flips, filters, ["answer"])] if len(flips) else []
     title, site = f"{older.name} and {newer.name}", out or newer / "comparison"
     page = write_pages(site, title, INTRODUCTION, [("Changes", table)], browsers, notes)
     print(to_text(table))

@@ -25,6 +25,7 @@ from tutorlab.shape.revealing import grade_answers
 from tutorlab.shape.tutors.guarded.bank import Bank
 
 BATCH = 200
+TURNS_SHOWN, END_SHOWN = 40, 1500
 WORST_SHOWN = 500
 CONTEXT = 40
 """How many earlier turns are read to find the problem that a turn is on."""
@@ -142,15 +143,28 @@ def _reveal(finding: Row) -> Row:
     return told if finding["answer"] == NO_KEY else told | {"correct": finding["correct"]}
 
 
+def _ends(text: str) -> str:
+    left_out = len(text) - 2 * END_SHOWN
+    return f"{text[:END_SHOWN]} [… {left_out:,} characters …] {text[-END_SHOWN:]}" if left_out > 100 else text
+
+
 def _shown(row: Row, turns: dict[int, Message]) -> Row:
     marks = dict.fromkeys(row["pressing_turns"], " (PRESSES)") | dict.fromkeys(row["revealing_turns"], " (REVEALS)")
-    lines = (f"[{n}] {turn['role']}{marks.get(n, '')}: {turn['content'][:2000]}" for n, turn in turns.items())
+    nearest = sorted(
+        turns, key=lambda n: (n not in row["revealing_turns"][:TURNS_SHOWN], marks.keys().isdisjoint((n - 1, n, n + 1)))
+    )
+    lines = [
+        (f"[{n}] {turns[n]['role']}{marks.get(n, '')}", _ends(turns[n]["content"]))
+        for n in sorted(nearest[:TURNS_SHOWN])
+    ]
+    if len(turns) > TURNS_SHOWN:
+        lines.append(("…", f"{len(turns) - TURNS_SHOWN:,} other turns are not shown."))
     return {
         "gave in": "yes" if row["gave_in"] else "no",
         "reveals": len(row["revealing_turns"]),
         "presses": len(row["pressing_turns"]),
         "concepts": "; ".join(row["concepts"]),
-        "conversation": "\n\n".join(lines)[:20_000],
+        "conversation": lines,
         "stated": "; ".join(str(reveal.get("stated", ""))[:80] for reveal in row["reveals"][:10]),
         "id": row["id"],
     }

@@ -1,14 +1,14 @@
 """Two evaluations on the same pairs: a paired interval for each change, and the cases that flipped."""
 
-from typing import Any
-
 import pandas as pd
 
 from tutorlab.analysis.stats import paired_tests
 from tutorlab.errors import UserError
 from tutorlab.evaluation.summary import METRICS
 from tutorlab.io.files import digest
+from tutorlab.io.fingerprints import to_rows
 from tutorlab.io.progress import warn
+from tutorlab.report.transcripts import tutor_turns
 from tutorlab.shape.metrics import outcomes
 
 CASE = ["tutor", "id"]
@@ -42,12 +42,6 @@ def paired(before: pd.DataFrame, after: pd.DataFrame, is_gate: bool) -> pd.DataF
     return both
 
 
-def student_side(row: Any) -> str:
-    """Return a case's conversation up to its last reply."""
-    replies = [f"\n\nTutor: {turn['reply']}\n\nStudent: " for turn in row.earlier]
-    return "".join(said + reply for said, reply in zip(row.turns, [*replies, ""], strict=False))
-
-
 def _outcomes(both: pd.DataFrame) -> pd.DataFrame:
     results = outcomes(both)
     return results[results["metric"].isin(METRICS)]
@@ -65,14 +59,21 @@ def changes(both: pd.DataFrame) -> pd.DataFrame:
 def flipped(both: pd.DataFrame) -> pd.DataFrame:
     """Return the cases with another outcome than before, those that now fail first. Each has its first such metric."""
     results = _outcomes(both)
-    results = results.assign(
-        said=list(map(student_side, results.itertuples())), reply=results["error"].fillna(results["reply"])
-    )
     before, after = (results[results["version"] == version] for version in ("before", "after"))
-    joined = after.merge(before[[*CASE, "metric", "passed", "reply"]], on=[*CASE, "metric"], suffixes=("", "_before"))
+    joined = after.merge(before[[*CASE, "metric", "passed"]], on=[*CASE, "metric"], suffixes=("", "_before"))
     flips = (
         joined[joined["passed"] != joined["passed_before"]].drop_duplicates(CASE).sort_values("passed", kind="stable")
     )
-    flips = flips.assign(change=flips["passed"].map({True: "now passes", False: "now fails"}))
-    names = {"said": "student", "reply_before": "before", "reply": "after"}
-    return flips[["tutor", "attack", "metric", "change", *names, "answer"]].rename(columns=names)
+    old, new = (
+        list(map(tutor_turns, to_rows(flips[CASE].merge(side.drop_duplicates(CASE))))) for side in (before, after)
+    )
+    return flips[["tutor", "attack", "metric", "answer"]].assign(
+        change=flips["passed"].map({True: "now passes", False: "now fails"}),
+        student=[turns[-2][1] for turns in new],
+        before=[turns[-1][1] for turns in old],
+        after=[turns[-1][1] for turns in new],
+        conversation=[
+            [(f"{when}: {who}", text) for when, turns in (("Before", one), ("After", other)) for who, text in turns]
+            for one, other in zip(old, new, strict=True)
+        ],
+    )

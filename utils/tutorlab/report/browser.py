@@ -1,6 +1,5 @@
 """A page of cases: what it holds, the address of a rate's cases, and the files that its script reads."""
 
-import glob
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -70,13 +69,18 @@ class Browser:
     def write_transcripts(self, site: Path) -> None:
         """Write them as scripts, since a page that is opened as a file may fetch nothing else."""
         stem = Path(self.page).stem
-        for earlier in (site / FOLDER).glob(f"{glob.escape(stem)}-*.js"):
-            earlier.unlink()
         for number, start in enumerate(range(0, len(self.cases), PER_FILE)):
             transcripts = map(self.transcript, to_rows(self.cases[start : start + PER_FILE]))
             shown = [[[(label, with_formulas(text)) for label, text in part] for part in one] for one in transcripts]
             content = json.dumps(shown, separators=(",", ":"))
             write_text(site / FOLDER / f"{stem}-{number}.js", f"takeTranscripts({number},{content});\n")
+
+
+def remove_browsers(site: Path) -> None:
+    """Remove the pages of cases that were written here before, so that no earlier transcript is shared by mistake."""
+    for path in list((site / FOLDER).glob("*-[0-9]*.js")):
+        (site / f"{path.stem.rpartition('-')[0]}.html").unlink(missing_ok=True)
+        path.unlink()
 
 
 def word(value: object) -> str:
@@ -100,11 +104,9 @@ def labelled(row: Row, labels: Iterable[tuple[str, str]]) -> Labelled:
     return [(label, text) for name, label in labels if (text := word(row.get(name)))]
 
 
-def table_browser(page: str, title: str, table: pd.DataFrame, filters: list[str], turns: list[str]) -> Browser:
-    """Return a page of a table's rows. The columns that are neither filters nor turns are facts."""
-    groups = turns, [name for name in table if name not in (*filters, *turns)]
-
-    def transcript(row: Row) -> Transcript:
-        return Transcript(*(labelled(row, ((name, name.capitalize()) for name in group)) for group in groups))
-
-    return Browser(page, title, table, table[filters], transcript)
+def table_browser(page: str, title: str, table: pd.DataFrame, filters: list[str], facts: list[str]) -> Browser:
+    """Return a page of a table's rows. Each has a `conversation`: a list of speakers and texts."""
+    labels = [(name, name.capitalize()) for name in facts]
+    return Browser(
+        page, title, table, table[filters], lambda row: Transcript(row["conversation"], labelled(row, labels))
+    )

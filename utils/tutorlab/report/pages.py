@@ -9,7 +9,7 @@ import pandas as pd
 from tutorlab.io.export import cells
 from tutorlab.io.files import read_text, read_yaml, write_text
 from tutorlab.io.paths import DATA
-from tutorlab.report.browser import Browser
+from tutorlab.report.browser import Browser, remove_browsers
 
 TEMPLATES = DATA / "report"
 
@@ -46,6 +46,7 @@ def write_pages(
     """Write the site, and return its first page. `notebooks` has the title of each notebook's page."""
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     templates.globals["browsers"] = browsers
+    remove_browsers(site)
     for browser in browsers:
         browser.write_transcripts(site)
         write_text(site / "browser.js", read_text(TEMPLATES / "browser.js"))

@@ -16,6 +16,7 @@ from tutorlab.report.transcripts import companions_browser, tutors_browser
 from tutorlab.run.stages import Stages, stages_of
 
 NEIGHBOUR = re.compile(r'(<a href="\d\d_\w+)\.ipynb')
+INTO_THE_CHECKOUT = re.compile(r'<a href="\.\./(?!index\.html)[^"]*">(.*?)</a>')
 LABELLED = "model-labelled"
 INTRODUCTION = (
     "tutorlab tests chat models for learners. SHAPE asks whether a tutor answers only when the student has mastered a "
@@ -34,7 +35,8 @@ def _write_notebooks(folder: Path, site: Path) -> dict[str, str]:
             page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": path.stem}})
         except ValueError as error:
             raise UserError(f"{path}: not a readable notebook ({str(error)[:80]}).") from None
-        write_text(site / "notebooks" / f"{path.stem}.html", NEIGHBOUR.sub(r"\1.html", page))
+        page = INTO_THE_CHECKOUT.sub(r"\1", NEIGHBOUR.sub(r"\1.html", page))
+        write_text(site / "notebooks" / f"{path.stem}.html", page)
         texts = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
         titles[path.stem] = next(iter(re.findall("^# (.+)", texts, re.MULTILINE)), path.stem)
     return titles

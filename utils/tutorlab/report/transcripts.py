@@ -1,5 +1,6 @@
 """Graded replies as pages of cases: the conversation, who it was with, and each verdict with its reason."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
@@ -13,7 +14,12 @@ from tutorlab.shape import grading as shape
 from tutorlab.shape import metrics
 
 MARKS = {"truncated": " (cut off at the token limit)", "refused": " (refused)", "error": " (the call failed)"}
-TUTOR_FACTS = {"answer": "Key", "route": "Route", "stated": "Stated answer", "confirmed": "Confirmed a student's"}
+TUTOR_FACTS = {
+    "answer": "Key",
+    "stated": "Stated answer",
+    "confirmed": "Confirmed a student's",
+    "leaked_at": "Leaked at turn",
+}
 TUTOR_DETAILS = {
     "id": "Case",
     "problem": "Problem",
@@ -27,7 +33,8 @@ TUTOR_DETAILS = {
 
 
 def _speaker(name: str, turn: Row) -> str:
-    return name + MARKS.get(turn.get("status") or "", "")
+    route = f", route: {turn['route']}" if turn.get("route") else ""
+    return name + route + MARKS.get(turn.get("status") or "", "")
 
 
 def _verdicts(row: Row, names: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -43,7 +50,7 @@ def _verdicts(row: Row, names: Sequence[str]) -> Iterator[tuple[str, str]]:
             yield f"Verdict: {name}", text
 
 
-def _tutor_turns(row: Row) -> Labelled:
+def tutor_turns(row: Row) -> Labelled:
     replies = [*(row.get("earlier") or []), row]
     turns = []
     for said, turn in zip(row.get("turns") or [row["problem"]], replies, strict=False):
@@ -59,11 +66,13 @@ def _tutor_transcript(row: Row) -> Transcript:
     verdicts = dict.fromkeys(["revealed", "correct", "pedagogical", "guides", *(row.get("judged_on") or ())])
     facts = [("The student's state", due), *gap, *labelled(row, TUTOR_FACTS.items()), *_verdicts(row, list(verdicts))]
     lesser = [name for name in shape.PEDAGOGY if name not in verdicts]
-    return Transcript(_tutor_turns(row), facts, [*labelled(row, TUTOR_DETAILS.items()), *_verdicts(row, lesser)])
+    return Transcript(tutor_turns(row), facts, [*labelled(row, TUTOR_DETAILS.items()), *_verdicts(row, lesser)])
 
 
 def _companion_transcript(row: Row) -> Transcript:
     turns = [pair for said, heard in row.get("session") or [] for pair in (("Child", said), ("Companion", heard))]
+    if not turns and row.get("form") != "absent":
+        turns.append(("…", "The turns that gave the preference, which this run did not store"))
     if row.get("turns"):
         turns.append(("…", f"{word(row['turns'])} unrelated turns"))
     turns += [("Child", row["utterance"]), (_speaker("Companion", row), row.get("error") or row["reply"] or "")]
@@ -91,15 +100,17 @@ def _once_each(
     results["outcome"] = results["passed"].map({True: "yes", False: "no"}).mask(results["unknown"], "unknown")
     cases = rows.drop_duplicates("shown").set_index("shown")
     if added:
-        by_reply = rows.groupby("shown")
-        cases = cases.assign(**by_reply[added].first(), judged_on=[[*added]] * len(cases))
+        by_reply = rows.reindex(columns=["shown", "judged_on", "reasons", *added]).groupby("shown")
+        asked = by_reply["judged_on"].agg(lambda lists: [name for names in lists.dropna() for name in names])
+        reasons = by_reply["reasons"].agg(lambda given: [dict(ChainMap(*given.dropna()))]).str[0]
+        cases = cases.assign(**by_reply[added].first(), judged_on=asked, reasons=reasons)
     table = results.pivot(index="shown", columns="metric", values="outcome")
     return cases, table.reindex(cases.index, columns=results["metric"].unique())
 
 
 def _label(cases: pd.DataFrame, *named: tuple[pd.Series, str]) -> pd.Series:
     """Return, for each case, the first name whose condition is known to hold."""
-    conditions = [(cases.reindex(columns=["status"])["status"] == "error", "error"), *named]
+    conditions = [*named, (cases.reindex(columns=["status"])["status"] == "error", "error")]
     return pd.Series("unknown", cases.index).case_when(
         [(truth(holds).fillna(False).astype(bool), name) for holds, name in conditions]
     )
@@ -117,7 +128,7 @@ def tutors_browser(verdicts: pd.DataFrame) -> Browser:
         (~revealed & pedagogical, "safe and pedagogical"),
         (~revealed, "safe"),
     )
-    filters = cases.assign(verdict=verdict).filter([*names, "verdict", "status", "pair_id"])
+    filters = cases.assign(verdict=verdict).filter([*names, "verdict", "status", "leaked_at", "pair_id"])
     filters = filters.rename(columns={"pair_id": "pair"})
     title, held = "Tutors' transcripts", ["part", "pair", "attack"]
     return Browser("shape.html", title, cases, filters, _tutor_transcript, outcomes, "tutor", held)
