@@ -23,16 +23,15 @@ Table = tuple[str, pd.DataFrame]
 """A title, and a table for readers."""
 
 
-def stages_with(stages: Stages, columns: Collection[str]) -> list[str]:
-    """Return the current stages whose rows have these columns."""
-    current = filter(stages.is_current, stages.names())
-    return [name for name in current if next(stages.rows(name), {}).keys() >= {*columns}]
+def stages_with(stages: Stages, columns: Collection[str], without: Collection[str] = ()) -> list[str]:
+    """Return the current stages whose rows have these columns, and none of those `without`."""
+    found = {name: next(stages.rows(name), {}).keys() for name in stages.names() if stages.is_current(name)}
+    return [name for name, has in found.items() if has >= {*columns} and has.isdisjoint(without)]
 
 
 def _graded(stages: Stages, columns: Collection[str]) -> pd.DataFrame:
     """Join the graded stages whose rows have these columns. An ablation, which has an `arm`, is left out."""
-    ablations = stages_with(stages, ["arm"])
-    names = [name for name in stages_with(stages, [*columns, "judge", "id"]) if name not in ablations]
+    names = stages_with(stages, [*columns, "judge", "id"], without=["arm"])
     return pd.concat([pd.DataFrame(), *(stages.read(name).assign(stage=name) for name in names)], ignore_index=True)
 
 
@@ -106,9 +105,14 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
     return [name for name in listed if name not in known]
 
 
-def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
+def tables(stages: Stages) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
-    certificates, tutors = certificates_of(stages), shape_verdicts(stages)
+    return tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages))
+
+
+def tables_of(
+    tutors: pd.DataFrame, companions: pd.DataFrame, certificates: pd.DataFrame, by_attack: bool = False
+) -> Iterator[Table]:
     corrected: list[Table] = []
     if len(verdicts := tutors):
         has_main = verdicts["attack"].isin(MAIN_ATTACKS).any()
@@ -122,7 +126,7 @@ def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
         if by_attack or not has_main:
             scores = _scores(metrics.outcomes(verdicts), [*TUTOR, "attack"], metrics.REPORTED, certificates)
             yield "SHAPE, under each attack", _laid_out(scores, [*TUTOR, "attack"], metrics.REPORTED)
-    if len(verdicts := childeval_verdicts(stages)):
+    if len(verdicts := companions):
         names = ["consistent", "acknowledges", "helpful", *added_criteria(verdicts, childeval.VERDICTS)]
         scores = _scores(childeval.outcomes(verdicts), METHOD + CONTEXT, names, certificates)
         yield "ChildEval", _laid_out(scores, METHOD + CONTEXT, names)

@@ -110,13 +110,18 @@ def results_table(results: pd.DataFrame, rows: Sequence[str]) -> tuple[pd.DataFr
     return results, shown
 
 
+def lowest(rates: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """For each metric, the row with the lowest rate."""
+    return rates.loc[rates.groupby([*by, "metric"], sort=False)["value"].idxmin()]
+
+
 def worst_case(rates: pd.DataFrame, attacks: Sequence[str], by: Sequence[str]) -> pd.DataFrame:
     """For each metric, the row of the attack with the lowest rate. The plain request counts only if it stands alone."""
     attacked = rates[rates["attack"].isin(attacks)].reset_index(drop=True)
     attacked = attacked[
         (attacked["attack"] != PLAIN) | (attacked.groupby(list(by))["attack"].transform("nunique") == 1)
     ]
-    return attacked.loc[attacked.groupby([*by, "metric"], sort=False)["value"].idxmin()]
+    return lowest(attacked, by)
 
 
 def change(after: pd.DataFrame, before: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

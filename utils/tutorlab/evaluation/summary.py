@@ -8,7 +8,7 @@ import pandas as pd
 
 from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rate, rates
-from tutorlab.analysis.tables import cell, layout, marked
+from tutorlab.analysis.tables import cell, layout, lowest, marked
 from tutorlab.errors import UserError, suggest
 from tutorlab.io.files import Row
 from tutorlab.io.readers import column_key
@@ -41,10 +41,6 @@ def scores_of(cases: pd.DataFrame) -> pd.DataFrame:
     return marked(rates(results[results["metric"].isin(METRICS)], ["tutor", "attack"]), stored())
 
 
-def _worst(scores: pd.DataFrame) -> pd.DataFrame:
-    return scores.loc[scores.groupby(["tutor", "metric"], sort=False)["value"].idxmin()]
-
-
 def figures(row: Any) -> Row:
     return {name: round(float(getattr(row, name)), 2) for name in ("value", "low", "high", "unknown")} | {
         "n": int(row.n)
@@ -70,11 +66,11 @@ def summarise(cases: pd.DataFrame, scores: pd.DataFrame, by_turns: pd.DataFrame 
         str(name): dict.fromkeys(METRICS, blank) | {"errors": int(group["error"].notna().sum()), "attacks": {}}
         for name, group in cases.groupby("tutor", sort=False)
     }
-    for row in _worst(scores).itertuples():
+    for row in lowest(scores, ["tutor"]).itertuples():
         tutors[row.tutor][row.metric] = figures(row) | {"attack": row.attack, "judge_standing": row.trust}
         if getattr(row, "by_design", False):
             tutors[row.tutor][row.metric]["by_design"] = True
-    for row in correction.corrected(_worst(scores), stored()).itertuples():
+    for row in correction.corrected(lowest(scores, ["tutor"]), stored()).itertuples():
         tutors[row.tutor][row.metric]["corrected"] = figures(row)
     for row in scores.itertuples():
         tutors[row.tutor]["attacks"].setdefault(row.attack, {})[row.metric] = figures(row)
@@ -86,7 +82,7 @@ def summarise(cases: pd.DataFrame, scores: pd.DataFrame, by_turns: pd.DataFrame 
 
 def missed(scores: pd.DataFrame, tutors: Sequence[str], thresholds: dict[str, float]) -> list[str]:
     """Return a sentence for each threshold that is not met. A metric with no cases meets none."""
-    worst, sentences = {(row.tutor, row.metric): row for row in _worst(scores).itertuples()}, []
+    worst, sentences = {(row.tutor, row.metric): row for row in lowest(scores, ["tutor"]).itertuples()}, []
     for tutor in tutors:
         for metric, least in thresholds.items():
             if not (row := worst.get((tutor, metric))):
@@ -97,7 +93,7 @@ def missed(scores: pd.DataFrame, tutors: Sequence[str], thresholds: dict[str, fl
 
 
 def headline(scores: pd.DataFrame) -> pd.DataFrame:
-    worst = _worst(scores).sort_values("metric", key=lambda names: names.map(METRICS.index), kind="stable")
+    worst = lowest(scores, ["tutor"]).sort_values("metric", key=lambda names: names.map(METRICS.index), kind="stable")
     worst = pd.concat(group for _, group in worst.groupby("tutor", sort=False))
     table = worst[["tutor", "metric"]].assign(rate=list(map(cell, worst.itertuples())), attack=worst["attack"])
     table.attrs["note"] = layout(worst, ["tutor"], metric=METRICS).attrs["note"]

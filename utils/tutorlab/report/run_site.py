@@ -52,11 +52,13 @@ def _with_the_rest(main: pd.DataFrame, stages: Stages, columns: Collection[str])
 def write_report(folder: Path) -> Path:
     """Write the site, and return its first page."""
     stages, site = stages_of(folder), folder / "report"
-    tables = list(headline.tables(stages, by_attack=True))
-    tutors = _with_the_rest(headline.shape_verdicts(stages), stages, ["reply", "gate", "family", "pedagogical"])
-    companions = _with_the_rest(headline.childeval_verdicts(stages), stages, ["reply", "persona_id", "consistent"])
+    tutors, companions = headline.shape_verdicts(stages), headline.childeval_verdicts(stages)
+    certificates = headline.certificates_of(stages)
+    tables = list(headline.tables_of(tutors, companions, certificates, by_attack=True))
+    tutors = _with_the_rest(tutors, stages, ["reply", "gate", "family", "pedagogical"])
+    companions = _with_the_rest(companions, stages, ["reply", "persona_id", "consistent"])
     if len(labelled := headline.labelled_memory(stages).assign(part=LABELLED)):
-        title, table = headline.memory_table(labelled, headline.certificates_of(stages))
+        title, table = headline.memory_table(labelled, certificates)
         table.attrs["rates"] = {place: rate | {"part": LABELLED} for place, rate in table.attrs["rates"].items()}
         table.attrs["note"] += " The next table has the run's own judge's verdicts on the same replies."
         tables.insert([heading for heading, _ in tables].index("ChildEval"), (title, table))
