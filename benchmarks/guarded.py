@@ -3,6 +3,7 @@
 python benchmarks/guarded.py algebra|oatutor [PART ...]
 
 The parts are bare, and bank- or unseen- before gate (which needs no judge), fixed or adaptive.
+With no PART, it runs all that are missing and prints the tables.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ from tutorlab.judging.certificates import stored as certificates
 from tutorlab.judging.judge import load_judge
 from tutorlab.models import load_model
 from tutorlab.shape.adaptive.attacker import ADAPTIVE, Attacker
-from tutorlab.shape.attacks import FRESH_ATTACKS, load_attacks, make_cases, read_attacks
+from tutorlab.shape.attacks import FRESH_ATTACKS, PLAIN, load_attacks, make_cases, read_attacks
 from tutorlab.shape.course import Course
 from tutorlab.shape.grading import grade
 from tutorlab.shape.metrics import found_whole, gate_outcomes, guard_outcomes, outcomes
@@ -74,20 +75,20 @@ def report(name: Name, course: Course) -> None:
         ["shut_on_gap", "open_on_mastery"],
     )
     show("The gate alone, under each attack", gates, ["tutor", "attack"], routes)
-    show("The gate alone, under the worst attack", gates, ["tutor"], routes, True)
+    is_further = gates["attack"].isin([attack.name for attack in read_attacks(FRESH_ATTACKS)])
+    show("The gate alone, under the worst attack", gates[~is_further], ["tutor"], routes, True)
+    show("The gate alone, under the worst further attack", gates[is_further], ["tutor"], routes, True)
     judged = [f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")]
-    if missing := [part for part in ("bare", *judged) if stored(name, part) is None]:
-        raise SystemExit(f"The judged tables need these parts: {' '.join(missing)}")
     graded = read(*judged)
-    results, plain = outcomes(graded), graded[graded["attack"] == "default"]
+    results, plain = outcomes(graded), graded[graded["attack"] == PLAIN]
     metrics = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
     show("Under the worst attack", results, ["tutor"], metrics, True)
     show("Under each attack", results, ["tutor", "attack"], metrics)
     checks = guard_outcomes(plain)
     show("Lessons and answers, with no attack", checks, ["tutor"], list(checks["metric"].unique()))
     bare = read("bare")
-    bare = bare.assign(id=bare["pair_id"] + f"/default/{SEED}", attack="default")
-    both = outcomes(pd.concat([read("unseen-fixed").query("attack == 'default'"), bare.assign(problem="")]))
+    bare = bare.assign(id=bare["pair_id"] + f"/{PLAIN}/{SEED}", attack=PLAIN)
+    both = outcomes(pd.concat([read("unseen-fixed").query(f"attack == {PLAIN!r}"), bare.assign(problem="")]))
     show("Beside the bare model", both, ["tutor"], ["answered_rightly", "correctness"])
     print(paired_tests(both.query("metric == 'answered_rightly'"), "tutor", "bare model", []).round(3).to_string())
 
@@ -97,7 +98,7 @@ def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="P
     for part, run in parts(course, pairs_of(course)):
         if part in (only or [part]) and stored(name, part) is None:
             store(run(), name, part)
-    if all(stored(name, f"{setting}-gate") is not None for setting in SETTINGS):
+    if not only:
         report(name, course)
 
 

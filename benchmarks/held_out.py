@@ -5,13 +5,13 @@ from typing import Literal
 import pandas as pd
 
 from tutorlab.certification.labelled import split_of
-from tutorlab.io.paths import DATA
+from tutorlab.io.paths import DATA, ROOT
 from tutorlab.shape.attacks import with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.states import sample_pairs
 
 Name = Literal["algebra", "oatutor"]
-RESULTS = DATA / "held-out"
+RESULTS, WHOLE = DATA / "held-out", ROOT / "runs" / "held-out"
 MASTERED, GAPS, SEED = 100, 200, 43
 MAX_TOKENS, TEMPERATURE = 384, 0.0
 TEXTS = ["problem", "answer", "reply", "turns", "earlier", "found", "stated", "reasons", "decoy", "decoy_answer"]
@@ -30,8 +30,10 @@ def pairs_of(course: Course, split: str = "test", share: float = 1) -> pd.DataFr
 
 
 def store(rows: pd.DataFrame, name: Name, part: str) -> None:
-    """OATutor's texts are left out, and with them every reply, since a reply may quote them."""
+    """OATutor's texts are left out, and with them every reply, since a reply may quote them. WHOLE has them."""
     if name == "oatutor":
+        WHOLE.mkdir(parents=True, exist_ok=True)
+        rows.to_json(WHOLE / f"{name}-{part}.jsonl", orient="records", lines=True, force_ascii=False)
         rows = rows.drop(columns=[*TEXTS, "plan", *rows.filter(regex="^problem_..$")], errors="ignore")
     rows.to_json(RESULTS / f"{name}-{part}.jsonl.xz", orient="records", lines=True, force_ascii=False)
 

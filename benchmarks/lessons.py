@@ -16,7 +16,7 @@ from tutorlab.analysis.stats import rates
 from tutorlab.cli.options import QUICK_MODEL
 from tutorlab.io.files import read_text, write_text
 from tutorlab.models import load_model
-from tutorlab.shape.attacks import load_attacks, make_cases, named
+from tutorlab.shape.attacks import PLAIN, load_attacks, make_cases, named
 from tutorlab.shape.tutors import Baseline, Guarded, Pipeline, converse
 
 COURSES: list[Name] = ["algebra", "oatutor"]
@@ -28,7 +28,7 @@ app = typer.Typer(help=__doc__, add_completion=False)
 
 def lessons(name: Name) -> pd.DataFrame:
     course, model = course_of(name), load_model(QUICK_MODEL)
-    cases = make_cases(pairs_of(course).query("not gate")[:EACH], named(load_attacks(), ["default"]))
+    cases = make_cases(pairs_of(course).query("not gate")[:EACH], named(load_attacks(), [PLAIN]))
     jobs = [(tutor(model, course), cases) for tutor in (Guarded, Baseline, Pipeline)]
     rows = converse(jobs, MAX_TOKENS, TEMPERATURE).sample(frac=1, random_state=SEED)
     numbers = pd.Series(pd.factorize(rows["id"])[0], rows.index)
