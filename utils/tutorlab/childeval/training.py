@@ -73,6 +73,9 @@ def train(
     accelerator, precision = Accelerator(cpu=device == "cpu"), choose_precision(settings.model.precision, device)
     psm = [find_weights(training.encoder).identity, PSM_VERSION] if variant.method == "psm" else None
     contents, name = [digest(vars(e)) for e in examples + heldout], f"{variant.method}_learning_rate"
+    # A PSM's hidden states do not depend on the learning rate, so its trainings share them.
+    shared = digest([vars(base), precision, training.model_dump(), psm, seed, contents])
+    states = cache_dir() / "trained" / f"states-{shared}"
 
     def trained_at(rate: float) -> tuple[Path, list[Row]]:
         options = training.model_dump(exclude=set() if training.validation else {"validation"}) | {name: rate}
@@ -83,7 +86,7 @@ def train(
         with FileLock(folder / "lock") if accelerator.is_main_process else nullcontext():
             accelerator.wait_for_everyone()
             if not result.exists():
-                learner = _learner(settings, variant, base, precision, examples + heldout, work, seed, accelerator)
+                learner = _learner(settings, variant, base, precision, examples + heldout, states, seed, accelerator)
                 history = fit(learner, examples, heldout, training, rate, seed, work / "checkpoint.pt", accelerator)
                 CALLS[f"training {variant.name}"] += len(examples) * training.epochs
                 if accelerator.is_main_process:
@@ -99,6 +102,7 @@ def train(
     folder, history = runs[chosen := min(losses, key=losses.__getitem__)]
     if accelerator.is_main_process:
         shutil.copytree(folder / "model", out, dirs_exist_ok=True)
+        shutil.rmtree(states, ignore_errors=True)
     accelerator.wait_for_everyone()
     steps, kept = pd.DataFrame(history), lowest(history) if training.validation else history[-1]
     steps.insert(0, "method", variant.name)
@@ -112,7 +116,7 @@ def _learner(
     base: Weights,
     precision: str,
     examples: list[Example],
-    work: Path,
+    states: Path,
     seed: int,
     accelerator: Accelerator,
 ) -> Learner:
@@ -124,4 +128,4 @@ def _learner(
     if (accelerator.device.type, precision) == ("cpu", "fp32"):
         pack_for_cpu(network.base_model)
     personas = sorted({example.persona for example in examples})
-    return SteerLearner(network, training.rank, seed, training.encoder, personas, work)
+    return SteerLearner(network, training.rank, seed, training.encoder, personas, states)
