@@ -6,6 +6,5 @@ shape:
   as_published: true
   states: released
 childeval:
-  records: public:childeval-full
   filler_en: wildchat
   filler_zh: wildchat

@@ -1,4 +1,5 @@
-# The papers' models, sizes, seeds and judges, on our own data. It needs GPUs and API keys; see --dry-run.
+# The papers' models, sizes, seeds and judges, on our course and ChildEval's released records. It needs GPUs and API keys;
+# see --dry-run.
 # Where a paper's model is retired, a current one of its provider stands here (as of December 2026):
 #   gpt-5 -> gpt-6.2-sol, gpt-5-mini -> gpt-6.1-terra, gpt-5-nano -> gpt-6-luna,
 #   gemini-2.5-pro and gemini-3-pro-preview -> gemini-3.8-flash, gemini-2.5-flash -> gemini-3.5-flash-lite,
@@ -31,6 +32,7 @@ shape:
       pipeline: false
   guarded: {model: "vllm:Qwen/Qwen3-8B", pairs: 200, fresh_pairs: 200, ablation_pairs: 200, students: 20}
 childeval:
+  records: public:childeval-full
   judge: *qwen72
   synthesis: {personas: 29000, model: *qwen72}
   max_tokens: 4000

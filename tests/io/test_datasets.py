@@ -1,6 +1,8 @@
 import pytest
 
+from tutorlab.cli.preflight import for_counting
 from tutorlab.io import datasets
+from tutorlab.profiles import load_profile
 
 HELLO = "ce013625030ba8dba906f756967f9e9ca394464a"  # what `git hash-object` gives for "hello\n"
 
@@ -31,3 +33,12 @@ def test_files_in_the_data_folder_are_used_as_they_are(tmp_path, monkeypatch):
     (tmp_path / "demo" / "a.txt").write_text("my own")
     monkeypatch.setenv("TUTORLAB_DATA_DIR", str(tmp_path))
     assert datasets.fetch("demo") == [tmp_path / "demo" / "a.txt"]
+
+
+def test_a_dry_run_counts_our_records_only_if_the_public_ones_cannot_be_fetched(server, tmp_path, capsys):
+    (path := tmp_path / "p.yaml").write_text("extends: smoke\nchildeval: {records: 'public:demo'}\n")
+    server.answer = lambda path: (404, b"")
+    assert for_counting(load_profile(str(path))).childeval.records is None
+    assert "counted on our own records" in capsys.readouterr().err
+    server.answer = lambda path: (200, b"hello\n")
+    assert for_counting(load_profile(str(path))).childeval.records == "public:demo"

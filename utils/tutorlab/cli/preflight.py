@@ -13,6 +13,7 @@ from tutorlab.certification.sheet import read_sheet
 from tutorlab.childeval.grids import load_fillers, select_records
 from tutorlab.childeval.records import load_records, split_by_persona
 from tutorlab.errors import UserError
+from tutorlab.io.datasets import DownloadError, locate
 from tutorlab.io.paths import cache_dir
 from tutorlab.io.progress import warn
 from tutorlab.judging import judge as judging
@@ -30,6 +31,7 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
         profile_course(shape)
         attacks = load_attacks(shape.attacks)
         named(attacks, shape.guarded and shape.guarded.attacks or [])
+        named(attacks, (name for tested in shape.grids for name in tested.attack_pairs))
     if childeval := profile.childeval:
         records, fillers = (split_by_persona(load_records(childeval.records), childeval.seed), load_fillers(childeval))
         for grid in childeval.grids:
@@ -52,6 +54,17 @@ def check_inputs(profile: Profile, with_models: bool) -> None:
         judging.load_judge(profile.judge_of(benchmark))
         for spec in half.models:
             load_model(spec)
+
+
+def for_counting(profile: Profile) -> Profile:
+    """Return the profile for a dry run. If its public records cannot be had, ours are counted, with a warning."""
+    if (childeval := profile.childeval) and isinstance(childeval.records, str):
+        try:
+            locate(childeval.records)
+        except DownloadError as error:
+            warn(f"{error} ChildEval is counted on our own records instead, so the real run's counts will differ.")
+            return profile.model_copy(update={"childeval": childeval.model_copy(update={"records": None})})
+    return profile
 
 
 def _specs(settings: object) -> Iterator[ModelSpec]:

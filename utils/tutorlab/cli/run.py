@@ -27,7 +27,7 @@ def run(
     settings = load_profile(profile, model or (), judge)
 
     from tutorlab.analysis import headline
-    from tutorlab.cli.preflight import check_inputs, probe_hosted_models
+    from tutorlab.cli.preflight import check_inputs, for_counting, probe_hosted_models
     from tutorlab.io.export import to_text
     from tutorlab.io.paths import numbered_notebooks
     from tutorlab.models.dry_run import counting, role
@@ -35,6 +35,7 @@ def run(
     from tutorlab.run.manifest import read_manifest
 
     notebooks = batch.select_notebooks(only)
+    settings = for_counting(settings) if dry_run else settings
     check_inputs(settings, with_models=not dry_run and notebooks[-1].name >= "03")
     if dry_run:
         costs = dry.dry_run_notebooks(settings, [path for path in numbered_notebooks() if path <= notebooks[-1]])

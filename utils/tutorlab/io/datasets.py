@@ -28,6 +28,10 @@ class Dataset:
     """For OATutor: `url` is then an archive's, and the hash is that of this book's files."""
 
 
+class DownloadError(UserError):
+    """A public file is not on this machine, and cannot be fetched."""
+
+
 def catalogue() -> dict[str, Dataset]:
     entries = yaml.safe_load((DATA / "public.yaml").read_bytes())
     return {name: Dataset(**entry) for name, entry in entries.items()}
@@ -84,7 +88,7 @@ def _download(dataset: Dataset, file: str) -> Path:
     try:
         return Path(pooch.retrieve(url, None, fname=file, path=folder, downloader=checked_download))
     except OSError as error:
-        raise UserError(
+        raise DownloadError(
             f"Cannot download {url} ({type(error).__name__}). If you have the file, put it in "
             f"{dataset.folder}/ under the folder that TUTORLAB_DATA_DIR names."
         ) from None
