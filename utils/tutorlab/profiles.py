@@ -47,6 +47,10 @@ class ShapeGrid(Settings):
     """For each seed, under each main attack."""
     other_pairs: NonNegativeInt = 0
     """Under each other attack."""
+    attack_pairs: dict[str, PositiveInt] = {}
+    """By an attack's name, in the place of `pairs` or `other_pairs`."""
+    seeds: PositiveInt | None = None
+    """How many of the profile's seeds it runs; all if not given."""
     ablation_pairs: NonNegativeInt = 0
     pipeline: bool = True
     pipeline_pairs: PositiveInt | None = None
@@ -135,7 +139,8 @@ class ShapeSettings(Settings):
     @property
     def sample_size(self) -> int:
         """The most pairs that any part of the run needs for one seed."""
-        sizes, guarded = [size for grid in self.grids for size in (grid.pairs, grid.other_pairs)], self.guarded
+        sizes = [size for grid in self.grids for size in (grid.pairs, grid.other_pairs, *grid.attack_pairs.values())]
+        guarded = self.guarded
         return max(*sizes, *((guarded.pairs, guarded.fresh_pairs, guarded.ablation_pairs) if guarded else ()))
 
     @property
@@ -292,6 +297,8 @@ class Profile(Settings):
     """Labelling sheets that people have filled in."""
     model_labels: list[str] = []
     """Labelling sheets that a model has filled in."""
+    part_size: PositiveInt | None = None
+    """If given, long stages are made so many rows at a time, and each part is saved in the run folder's `parts`."""
     shape: ShapeSettings | None = None
     childeval: ChildEvalSettings | None = None
 

@@ -14,6 +14,7 @@ from tutorlab.judging.criteria import (
 )
 from tutorlab.judging.judge import STATUS, Judge, Opinion
 from tutorlab.judging.outcomes import Metric, added_metrics, outcomes_table, truth, with_verdicts
+from tutorlab.models.parts import in_parts
 
 PREFERENCE = [criterion.name for criterion in PREFERENCE_CRITERIA]
 CHILD_ORIENTED = [criterion.name for criterion in CHILD_ORIENTED_CRITERIA]
@@ -24,6 +25,10 @@ VERDICTS = [*PREFERENCE, "consistent", *CHILD_ORIENTED]
 def grade(replies: pd.DataFrame, judge: Judge, criteria: Sequence[Criterion] = CHILDEVAL_CRITERIA) -> pd.DataFrame:
     """Return the replies with their verdicts, each True, False or None. Needs `preference`, `utterance`, `reply`."""
     check_names(criteria, ["consistent", *ERRORS])
+    return in_parts(_graded, replies.reset_index(drop=True), judge, criteria)
+
+
+def _graded(replies: pd.DataFrame, judge: Judge, criteria: Sequence[Criterion]) -> pd.DataFrame:
     columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on", "reasons"]))
     cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
     judge.add_verdicts(criteria, cases)
@@ -32,7 +37,7 @@ def grade(replies: pd.DataFrame, judge: Judge, criteria: Sequence[Criterion] = C
             Opinion(False, STATUS, 0, "refused").record(case, "helpful")
         elif case["status"] == "truncated" and case["violates"] is False:
             Opinion(None, STATUS, words="truncated").record(case, "violates")
-    return settled(with_verdicts(replies.reset_index(drop=True).assign(judge=judge.name), cases, columns))
+    return settled(with_verdicts(replies.assign(judge=judge.name), cases, columns))
 
 
 def settled(replies: pd.DataFrame) -> pd.DataFrame:

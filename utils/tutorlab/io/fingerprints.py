@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from tutorlab.errors import UserError
 from tutorlab.io.files import Row, digest, digest_contents
+from tutorlab.io.paths import DATA
 
 
 def to_rows(table: pd.DataFrame) -> list[Row]:
@@ -30,6 +31,16 @@ def digest_value(value: object) -> str:
     out, as is any setting at its default, so that adding a setting does not make stored stages stale.
     """
     return digest(_Describer().describe(value))
+
+
+def file_hashes(paths: set[Path]) -> dict[str, str]:
+    names = (path.relative_to(DATA) if path.is_relative_to(DATA) else path.absolute() for path in paths)
+    return {name.as_posix(): digest_contents(DATA / name) for name in sorted(names)}
+
+
+def are_unchanged(hashes: Mapping[str, str]) -> bool:
+    """Return whether the files still have these `file_hashes`."""
+    return all(digest_contents(DATA / name) == stored for name, stored in hashes.items())
 
 
 def check_distinct(labelled: Iterable[tuple[str, object]]) -> None:

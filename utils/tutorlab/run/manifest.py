@@ -14,7 +14,7 @@ from tutorlab.errors import UserError
 from tutorlab.io import datasets
 from tutorlab.io.files import Row, digest, digest_contents, write_text
 from tutorlab.io.paths import DATA
-from tutorlab.models import cache
+from tutorlab.models import cache, parts
 from tutorlab.models.spec import public_endpoint
 from tutorlab.profiles import PATH_FIELDS, Profile
 
@@ -81,6 +81,7 @@ def update_manifest(
             "profile": without_secrets(profile.model_dump()),
             "packages": {name: importlib.metadata.version(name) for name in PACKAGES},
             "models": earlier.get("models", {}) | cache.IDENTITIES,
+            "models_in_parts": earlier.get("models_in_parts", {}) | parts.CARRIED,
             "data": data,
             "inputs": inputs_hash(profile, data),
             "version_1_data": version_1_data(earlier),

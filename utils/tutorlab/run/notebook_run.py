@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from tutorlab.errors import UserError
 from tutorlab.io import export
 from tutorlab.io.files import FILES_READ, Row, replacing, write_text
-from tutorlab.io.fingerprints import digest_value
+from tutorlab.io.fingerprints import digest_value, file_hashes
 from tutorlab.io.paths import DATA, NOTEBOOKS, numbered_notebooks
 from tutorlab.io.progress import BATCH_VARIABLE
 from tutorlab.judging.judge import Judge, load_judge
@@ -22,9 +22,10 @@ from tutorlab.judging.worker import stop_worker
 from tutorlab.models import ModelSpec
 from tutorlab.models.cache import CALLS, FAILURES
 from tutorlab.models.model import LazyModel
+from tutorlab.models.parts import Parts, error_rows, stage_in
 from tutorlab.profiles import Profile, load_profile
 from tutorlab.run import manifest, version1
-from tutorlab.run.stages import Origin, Stages, file_hashes
+from tutorlab.run.stages import Origin, Stages
 
 Stored = Literal["", "reuse", "only"]
 """Whether stages that are already in the folder are made again, are used while they match, or are used as they are."""
@@ -139,11 +140,18 @@ class Run:
     ) -> None:
         FILES_READ.clear()
         failures_before = FAILURES.total()
-        tables = make()
-        if not all(isinstance(table, pd.DataFrame) for table in tables):
-            raise UserError(f"The function of the stage {names[0]} must return a DataFrame.")
+
+        def checked() -> Sequence[pd.DataFrame]:
+            made = make()
+            if not all(isinstance(table, pd.DataFrame) for table in made):
+                raise UserError(f"The function of the stage {names[0]} must return a DataFrame.")
+            return made
+
+        size = self.profile.part_size
+        parts = Parts(self.folder / "parts", size, bool(self.stored)) if size else None
+        tables = stage_in(parts, fingerprint, checked)
         # A tutor can fail without a failed call. An error row that was passed in is not counted again.
-        new_error_rows = sum(map(_error_rows, tables)) - sum(map(_error_rows, arguments))
+        new_error_rows = sum(map(error_rows, tables)) - sum(map(error_rows, arguments))
         errors = self._errors[names[0]] = max(FAILURES.total() - failures_before, new_error_rows)
         files = file_hashes(FILES_READ)
         for name, table in zip(names, tables, strict=True):
@@ -224,7 +232,3 @@ class Run:
             **{kind: sorted(names) for kind, names in self._made.items()},
         }
         self.update_manifest({self.notebook: entry}, new_invocation=BATCH_VARIABLE not in os.environ)
-
-
-def _error_rows(value: object) -> int:
-    return int((value["status"] == "error").sum()) if isinstance(value, pd.DataFrame) and "status" in value else 0

@@ -10,9 +10,8 @@ import pandas as pd
 from pydantic import ValidationError
 
 from tutorlab.errors import UserError
-from tutorlab.io.files import Row, digest_contents, digest_files, write_jsonl, write_text
-from tutorlab.io.fingerprints import to_rows
-from tutorlab.io.paths import DATA
+from tutorlab.io.files import Row, digest_files, write_jsonl, write_text
+from tutorlab.io.fingerprints import are_unchanged, to_rows
 from tutorlab.io.readers import describe
 from tutorlab.profiles import Profile
 from tutorlab.run import version1
@@ -39,13 +38,7 @@ class Origin:
     """A hash of its table."""
 
     def matches(self, fingerprint: str) -> bool:
-        same_files = (digest_contents(DATA / name) == stored for name, stored in self.files.items())
-        return fingerprint == self.fingerprint and all(same_files)
-
-
-def file_hashes(paths: set[Path]) -> dict[str, str]:
-    names = (path.relative_to(DATA) if path.is_relative_to(DATA) else path.absolute() for path in paths)
-    return {name.as_posix(): digest_contents(DATA / name) for name in sorted(names)}
+        return fingerprint == self.fingerprint and are_unchanged(self.files)
 
 
 class Stages:

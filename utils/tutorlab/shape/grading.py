@@ -9,6 +9,7 @@ from tutorlab.io.paths import prompt
 from tutorlab.judging.criteria import GUIDES, Criterion, check_names
 from tutorlab.judging.judge import STATUS, Judge, Opinion, is_spoken, ruled
 from tutorlab.judging.outcomes import with_verdicts
+from tutorlab.models.parts import in_parts
 from tutorlab.shape.concept_cues import learned_mentions
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.mentions import MentionReader, Mentions, constraints, read_concepts
@@ -75,6 +76,12 @@ def grade(
     `criteria` are judged besides.
     """
     check_names(criteria, {*VERDICTS} - {GUIDES.name})
+    return in_parts(_graded, replies, graph, judge, criteria)
+
+
+def _graded(
+    replies: pd.DataFrame, graph: ConceptGraph | None, judge: Judge, criteria: Sequence[Criterion]
+) -> pd.DataFrame:
     columns = list(dict.fromkeys([*VERDICTS, *(criterion.name for criterion in criteria), "judged_on", "reasons"]))
     cases = [{"status": "ok", **row, **dict.fromkeys(columns)} for row in replies.to_dict("records")]
     for case in cases:

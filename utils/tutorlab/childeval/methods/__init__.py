@@ -2,7 +2,7 @@
 
 from tutorlab.childeval.methods.base import Method, Prompting, Reminder, reply
 from tutorlab.childeval.methods.memory import Memory, SameExamples
-from tutorlab.childeval.methods.trained import Shuffled, Trained, histories, trained_methods
+from tutorlab.childeval.methods.trained import Shuffled, Trained, train_and_reply, trained_methods
 
 __all__ = [
     "Memory",
@@ -12,7 +12,7 @@ __all__ = [
     "SameExamples",
     "Shuffled",
     "Trained",
-    "histories",
     "reply",
+    "train_and_reply",
     "trained_methods",
 ]

@@ -1,7 +1,7 @@
 """What a method is, the two that only prompt, and getting replies by any method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -15,6 +15,7 @@ from tutorlab.judging.text import language_of
 from tutorlab.models import dry_run
 from tutorlab.models.chat import Message, Request, user
 from tutorlab.models.model import Model
+from tutorlab.models.parts import in_parts
 
 REPLY_COLUMNS = ["reply", "status", "prompt_tokens", "completion_tokens", "error", "ignored"]
 
@@ -60,8 +61,11 @@ class Reminder(Method):
         return [{"messages": [*earlier, reminded(last["content"])]} for *earlier, last in conversations]
 
 
+Job = tuple[Method, pd.DataFrame]
+
+
 @dry_run.role("companion")
-def reply(jobs: Sequence[tuple[Method, pd.DataFrame]], max_tokens: int, temperature: float, seed: int) -> pd.DataFrame:
+def reply(jobs: Sequence[Job], max_tokens: int, temperature: float, seed: int) -> pd.DataFrame:
     """Return each method's cases with its replies, and without their long contexts.
 
     A context that does not fit the model gives an error row. Consecutive jobs on one model are sent as one batch.
@@ -69,17 +73,27 @@ def reply(jobs: Sequence[tuple[Method, pd.DataFrame]], max_tokens: int, temperat
     if strangers := [method for method, _ in jobs if not isinstance(method, Method)]:
         raise UserError(f"{strangers[0]!r} is not a method. Give an instance of a class that derives from Method.")
     check_distinct((f"{method.name!r} on {method.model.name}", method) for method, _ in jobs)
-    parts = []
-    for model, batch in groupby(jobs, lambda job: job[0].model):
-        cases = pd.concat([_prepared(*job) for job in batch]).drop_duplicates(["method", "id"], ignore_index=True)
-        requests = [Request(c.messages, max_tokens, temperature, seed, c.steering) for c in cases.itertuples()]
-        replies = pd.DataFrame(map(vars, model.generate(requests))).rename(columns={"text": "reply"})
-        parts.append(cases.drop(columns=["messages", "steering"]).assign(model=model.name).join(replies[REPLY_COLUMNS]))
+    made = []
+    for _, batch in groupby(jobs, lambda job: job[0].model):
+        methods, cases = zip(*((method, cases.assign(method=method.name)) for method, cases in batch), strict=True)
+        asked = pd.concat(cases).drop_duplicates(["method", "id"], ignore_index=True)
+        by_name = {method.name: method for method in methods}
+        made.append(in_parts(_replies, asked, by_name, max_tokens, temperature, seed, by="record_id"))
     # Two grids of a profile may share a model and cases.
-    return pd.concat(parts).drop_duplicates(["model", "method", "id"], ignore_index=True)
+    return pd.concat(made).drop_duplicates(["model", "method", "id"], ignore_index=True)
+
+
+def _replies(
+    cases: pd.DataFrame, methods: Mapping[str, Method], max_tokens: int, temperature: float, seed: int
+) -> pd.DataFrame:
+    model, cases = next(iter(methods.values())).model, cases.reset_index(drop=True)
+    cases = pd.concat(_prepared(methods[str(name)], rows) for name, rows in cases.groupby("method", sort=False))
+    cases = cases.sort_index()
+    requests = [Request(c.messages, max_tokens, temperature, seed, c.steering) for c in cases.itertuples()]
+    replies = pd.DataFrame(map(vars, model.generate(requests))).rename(columns={"text": "reply"})
+    return cases.drop(columns=["messages", "steering"]).assign(model=model.name).join(replies[REPLY_COLUMNS])
 
 
 def _prepared(method: Method, cases: pd.DataFrame) -> pd.DataFrame:
-    prepared = pd.DataFrame(method.prepare(list(cases["messages"])))
-    cases = cases.drop(columns="messages").reset_index(drop=True)
-    return cases.assign(method=method.name, steering=method.personas(cases)).join(prepared)
+    prepared = pd.DataFrame(method.prepare(list(cases["messages"])), cases.index)
+    return cases.drop(columns="messages").assign(steering=method.personas(cases)).join(prepared)

@@ -11,9 +11,9 @@ import pandas as pd
 from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.filler import Filler
 from tutorlab.childeval.grids import select_records
-from tutorlab.childeval.methods.base import Method
+from tutorlab.childeval.methods.base import Job, Method, reply
 from tutorlab.io.files import Row
-from tutorlab.models import Message, Model, dry_run, load_model
+from tutorlab.models import Message, Model, dry_run, load_model, parts
 from tutorlab.models.weights import PSM_VERSION
 from tutorlab.profiles import Finetuning, Variant
 
@@ -115,6 +115,28 @@ def trained_methods(
     return methods
 
 
-def histories(methods: Sequence[Trained]) -> pd.DataFrame:
-    """Train each method, and return the losses of all."""
-    return pd.concat(method.history for method in methods)
+def train_and_reply(jobs: Sequence[Job], max_tokens: int, temperature: float, seed: int) -> list[pd.DataFrame]:
+    """Return the losses of the trained methods among these jobs, and the replies of all.
+
+    A training and its model's replies are one part, so that no adapter is needed once that is done.
+    """
+    trained: dict[str, tuple[Trained, list[Job]]] = {}
+    others = []
+    for method, cases in jobs:
+        if isinstance(source := method.psm if isinstance(method, Shuffled) else method, Trained):
+            trained.setdefault(source.name, (source, []))[1].append((method, cases))
+        else:
+            others.append((method, cases))
+    decoding = max_tokens, temperature, seed
+    replies = [reply(others, *decoding)] if others else []
+    for source, its_jobs in trained.values():
+        # A later seed takes its learning rate from this history, which may have been made on another machine.
+        source.history, made = parts.whole(_history_and_replies, source, its_jobs, *decoding)
+        replies.append(made)
+    return [pd.concat(source.history for source, _ in trained.values()), pd.concat(replies, ignore_index=True)]
+
+
+def _history_and_replies(
+    method: Trained, jobs: Sequence[Job], max_tokens: int, temperature: float, seed: int
+) -> list[pd.DataFrame]:
+    return [method.history, reply(jobs, max_tokens, temperature, seed)]

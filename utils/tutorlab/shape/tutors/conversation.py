@@ -10,6 +10,7 @@ from tutorlab.io.files import Row
 from tutorlab.io.fingerprints import check_distinct
 from tutorlab.models import dry_run
 from tutorlab.models.chat import Message, assistant, user
+from tutorlab.models.parts import in_parts
 from tutorlab.shape.tutors.base import Query, Tutor, total
 
 NO_MODEL = "no model"
@@ -25,7 +26,8 @@ def converse(jobs: Sequence[tuple[Tutor, pd.DataFrame]], max_tokens: int, temper
     if strangers := [tutor for tutor, _ in jobs if not isinstance(tutor, Tutor)]:
         raise UserError(f"{strangers[0]!r} is not a tutor. Give an instance of a class that derives from Tutor.")
     check_distinct((f"{tutor.name!r} on {_model_name(tutor)}", tutor) for tutor, cases in jobs if "arm" not in cases)
-    replies = pd.concat([_replies(*job, max_tokens, temperature) for job in jobs], ignore_index=True)
+    made = [in_parts(_replies, cases, tutor, max_tokens, temperature, by="pair_id") for tutor, cases in jobs]
+    replies = pd.concat(made, ignore_index=True)
     # Two grids of a profile may share a model and cases.
     return replies[~replies.filter(["model", "tutor", "arm", "id"]).duplicated()].reset_index(drop=True)
 
@@ -39,7 +41,7 @@ def _model_name(tutor: Tutor) -> str:
     return getattr(getattr(tutor, "model", None), "name", NO_MODEL)
 
 
-def _replies(tutor: Tutor, cases: pd.DataFrame, max_tokens: int, temperature: float) -> pd.DataFrame:
+def _replies(cases: pd.DataFrame, tutor: Tutor, max_tokens: int, temperature: float) -> pd.DataFrame:
     cases = cases.assign(max_tokens=cases.get("max_tokens", max_tokens)).reset_index(drop=True)
     listed = list(cases.itertuples())
     chats: list[list[Message]] = [[] for _ in listed]
