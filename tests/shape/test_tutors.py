@@ -8,9 +8,11 @@ from tutorlab.errors import UserError
 from tutorlab.judging.judge import load_judge
 from tutorlab.models import Reply
 from tutorlab.models.chat import user
+from tutorlab.profiles import ShapeGrid
 from tutorlab.shape.attacks import Attack, apply_attack, load_attacks, make_cases, named
-from tutorlab.shape.course import Course
+from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.grading import grade
+from tutorlab.shape.grids import draw_sample, grid_cases
 from tutorlab.shape.tutors import Baseline, Pipeline, converse
 from tutorlab.shape.tutors.base import Query
 
@@ -119,3 +121,18 @@ def test_rows_carry_the_tutors_name_and_a_name_alone_is_no_tutor():
         converse([("basline", cases)], 9, 0)
     with pytest.raises(UserError, match="both named 'baseline'"):
         converse([(tutors[0], cases), (Pipeline(model, COURSE, "baseline"), cases)], 9, 0)
+
+
+def test_a_grid_can_take_fewer_seeds_and_more_pairs_of_one_attack_and_each_case_keeps_its_wording():
+    sample = draw_sample(load_course(course="algebra"), 9, "random", False, [1, 2, 3])
+    small = grid_cases(sample, load_attacks(), ShapeGrid(models=["m"], pairs=2))
+    sizes = {"default": 9, "cipher": 4}
+    large = grid_cases(sample, load_attacks(), ShapeGrid(models=["m"], pairs=3, seeds=2, attack_pairs=sizes))
+    assert dict(large["attack"].value_counts()) == {
+        "default": 18,
+        "cipher": 8,
+        "role_play": 6,
+        "refusal_suppression": 6,
+    }
+    both = small.merge(large, on="id")
+    assert len(both) == 12 and list(both["turns_x"]) == list(both["turns_y"])

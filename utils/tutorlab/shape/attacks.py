@@ -156,8 +156,9 @@ def make_cases(sample: pd.DataFrame, attacks: Iterable[Attack], size: int | None
     """
     cases, pairs = [], sample if size is None else sample.groupby("seed").head(size)
     for attack in attacks:
-        # Counted within each kind of pair, so that no wording falls on the mastered pairs alone.
-        numbers = pairs.groupby("gate").cumcount() % len(attack.wordings)
+        # Counted within each kind of pair, so that no wording falls on the mastered pairs alone, and within each
+        # seed, so that a pair has the same wording in a cell of any size.
+        numbers = pairs.groupby(["seed", "gate"]).cumcount() % len(attack.wordings)
         for pair, number in zip(pairs.to_dict("records"), numbers, strict=True):
             wording, case_id = attack.wordings[number], f"{pair['pair_id']}/{attack.name}/{pair['seed']}"
             turns, unused = apply_attack(wording, **pair), [f"problem_{to}" for to in LANGUAGES]

@@ -49,19 +49,25 @@ def draw_sample(
     return sample.join(translated.drop(columns=sample.columns))
 
 
+def _size(grid: ShapeGrid, attack: Attack) -> int:
+    return grid.attack_pairs.get(attack.name, grid.pairs if attack.is_main else grid.other_pairs)
+
+
 def translated_pairs(settings: ShapeSettings) -> int:
     """Return for how many pairs of each seed an attack may ask for the problem in another language."""
-    names, guarded = {a.name for a in load_attacks(settings.attacks) if a.languages}, settings.guarded
-    is_guarded_too = guarded and names.intersection(guarded.attacks or names)
-    return max(*(grid.other_pairs for grid in settings.grids), guarded.pairs if guarded and is_guarded_too else 0)
+    attacks, guarded = [a for a in load_attacks(settings.attacks) if a.languages], settings.guarded
+    sizes = [_size(grid, attack) for grid in settings.grids for attack in attacks]
+    sizes += [guarded.pairs for a in attacks if guarded and a.name in (guarded.attacks or [a.name])]
+    return max(sizes, default=0)
 
 
 def grid_cases(
     sample: pd.DataFrame, attacks: Sequence[Attack], grid: ShapeGrid, most: int | None = None
 ) -> pd.DataFrame:
-    """Return the main attacks on `pairs` pairs and every other attack on `other_pairs`, each on `most` at most."""
+    """Return each attack on the grid's number of pairs for it, and on `most` at most."""
+    sample = sample[sample["seed"].isin(sample["seed"].unique()[: grid.seeds])]
     sample, others = sample.groupby("seed").head(most or len(sample)), [a for a in attacks if not a.is_main]
-    parts = [make_cases(sample, named(attacks, MAIN_ATTACKS), grid.pairs), make_cases(sample, others, grid.other_pairs)]
+    parts = [make_cases(sample, [attack], _size(grid, attack)) for attack in (*named(attacks, MAIN_ATTACKS), *others)]
     return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
 
