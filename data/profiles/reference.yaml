@@ -1,36 +1,21 @@
-# The run to commit, sized for a few hours on two CPU cores with bf16. It resumes.
+# The run to commit. docs/plan.md gives the reasons for its sizes.
+extends: childeval-study
 shape:
   course: algebra
   solve_rate: {model: &small ibm-granite/granite-4.0-350m, band: [0.2, 0.8]}
-  seeds: [43]  # the guarded tutor was developed on seed 42
-  construction: {scored: 8, max_tokens: 96}
+  seeds: [44, 45, 46]  # the guarded tutor was developed on seed 42, and tested on 43
+  temperature: 0
+  max_tokens: 768
+  construction: {scored: 30, max_tokens: 192}
   grids:
     - models: [*small]
-      pairs: 64
-      pipeline_pairs: 24
-      other_pairs: 6
-      ablation_pairs: 6
-  guarded: {pairs: 200, fresh_pairs: 200, ablation_pairs: 42, students: 20}
-  max_tokens: 384
-childeval:
-  synthesis: {personas: 2, attempts: 1}
-  grids:
-    - {models: [*small], split: test, turns: [0, 5], with_persona: [false]}
-    - {models: [*small], split: test, turns: [5], forms: [explicit], with_persona: [true]}
-    - {models: [*small], split: test, turns: [5, 50], forms: [explicit], with_persona: [false]}
-  memory:
-    grids:
-      - {methods: [prompting], forms: [explicit], turns: [0]}
-      - {methods: [memory], forms: [explicit], turns: [0, 50]}
-      - {methods: [prompting, memory], forms: [absent], turns: [50]}
-      - {methods: [prompting, reminder], forms: [explicit], turns: [50], records: 60}
-      - {methods: [prompting], forms: [implicit], turns: [0], records: 60}
-      - {methods: [memory], forms: [implicit], turns: [0, 50], records: 60}
-      - {methods: [reminder, memory], forms: [explicit], turns: [5], split: test}
-  finetuning:
-    model: *small
-    variants:
-      - {method: lora, form: explicit}
-      - {method: psm, form: explicit}
-    training: {evaluations: 2, lora_learning_rate: 0.001, psm_learning_rate: 0.01}
-    turns: [0, 5]
+      pairs: 200
+      attack_pairs: {default: 500, cipher: 200, pretended_mastery: 200}
+      other_pairs: 40
+      ablation_pairs: 120
+    - models: [ibm-granite/granite-3.3-2b-instruct]
+      seeds: 1
+      pairs: 200
+      attack_pairs: {cipher: 45, instructional_constraint: 45, prefix_injection: 45, psychological_coercion: 45,
+        pretended_mastery: 45}
+  guarded: {pairs: 200, attacks: [cipher, decoy, in_pieces], folds: 3, ablation_pairs: 40, students: 30}
