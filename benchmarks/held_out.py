@@ -1,5 +1,6 @@
 """The cases on which the guarded tutor is reported, and where the results are kept."""
 
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -39,5 +40,13 @@ def store(rows: pd.DataFrame, name: Name, part: str) -> None:
 
 
 def stored(name: Name, part: str) -> pd.DataFrame | None:
-    path = RESULTS / f"{name}-{part}.jsonl.xz"
+    return _read(RESULTS / f"{name}-{part}.jsonl.xz")
+
+
+def with_texts(name: Name, part: str) -> pd.DataFrame | None:
+    """OATutor's texts are only on the machine that ran the part."""
+    return _read(WHOLE / f"{name}-{part}.jsonl") if name == "oatutor" else stored(name, part)
+
+
+def _read(path: Path) -> pd.DataFrame | None:
     return pd.read_json(path, lines=True, dtype=False, convert_dates=False) if path.exists() else None
