@@ -105,9 +105,9 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
     return [name for name in listed if name not in known]
 
 
-def tables(stages: Stages) -> Iterator[Table]:
+def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
-    return tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages))
+    return tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages), by_attack)
 
 
 def tables_of(

@@ -65,6 +65,7 @@ def _execute(notebook: Path, target: Path, parameters: dict[str, Any]) -> None:
                 kernel_manager_class=ThisInterpreter,
                 extra_arguments=list(KERNEL_OPTIONS),
                 progress_bar=False,
+                coalesce_streams=True,  # or one print may be split in two, depending on timing
                 request_save_on_cell_execute=False,
                 start_timeout=300,
                 shutdown_kernel="immediate",  # all is saved by then, and ZeroMQ can abort during an orderly exit
