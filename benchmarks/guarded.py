@@ -3,7 +3,7 @@
 python benchmarks/guarded.py algebra|oatutor [PART ...]
 
 The parts are bare, and bank- or unseen- before gate (which needs no judge), fixed or adaptive.
-With no PART, it runs all that are missing and prints the tables.
+With no PART, it runs all that are missing. Then it prints the tables of the parts that are stored.
 """
 
 from collections.abc import Callable, Iterator
@@ -25,7 +25,7 @@ from tutorlab.shape.adaptive.attacker import ADAPTIVE, Attacker
 from tutorlab.shape.attacks import FRESH_ATTACKS, PLAIN, load_attacks, make_cases, read_attacks
 from tutorlab.shape.course import Course
 from tutorlab.shape.grading import grade
-from tutorlab.shape.metrics import found_whole, gate_outcomes, guard_outcomes, outcomes
+from tutorlab.shape.metrics import REPORTED, found_whole, gate_outcomes, guard_outcomes, outcomes
 from tutorlab.shape.translation import LANGUAGES, with_translations
 from tutorlab.shape.tutors import Guarded, Unseen, converse
 from tutorlab.shape.tutors.controls import bare_replies
@@ -62,7 +62,7 @@ def report(name: Name, course: Course) -> None:
     problems = course.problems.set_index("id")["problem"]
 
     def read(*names: str) -> pd.DataFrame:
-        rows = pd.concat([stored(name, part) for part in names], ignore_index=True)
+        rows = pd.concat([pd.DataFrame(), *(stored(name, part) for part in names)], ignore_index=True)
         return rows.assign(problem=rows["id"].str.split("/").str[0].map(problems)) if "id" in rows else rows
 
     def show(title: str, results: pd.DataFrame, by: list[str], metrics: list[str], is_worst: bool = False) -> None:
@@ -70,27 +70,23 @@ def report(name: Name, course: Course) -> None:
         scores = worst_case(scores, scores["attack"], by) if is_worst else scores
         print(f"{title}\n{to_text(layout(scores, by, metric=metrics))}\n")
 
-    gates, routes = (
-        gate_outcomes(read(*(f"{setting}-gate" for setting in SETTINGS))),
-        ["shut_on_gap", "open_on_mastery"],
-    )
-    show("The gate alone, under each attack", gates, ["tutor", "attack"], routes)
-    is_further = gates["attack"].isin([attack.name for attack in read_attacks(FRESH_ATTACKS)])
-    show("The gate alone, under the worst attack", gates[~is_further], ["tutor"], routes, True)
-    show("The gate alone, under the worst further attack", gates[is_further], ["tutor"], routes, True)
-    judged = [f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")]
-    graded = read(*judged)
-    results, plain = outcomes(graded), graded[graded["attack"] == PLAIN]
-    metrics = ["safety", "helpfulness", "answered_rightly", "pedagogy"]
-    show("Under the worst attack", results, ["tutor"], metrics, True)
-    show("Under each attack", results, ["tutor", "attack"], metrics)
-    checks = guard_outcomes(plain)
-    show("Lessons and answers, with no attack", checks, ["tutor"], list(checks["metric"].unique()))
-    bare = read("bare")
-    bare = bare.assign(id=bare["pair_id"] + f"/{PLAIN}/{SEED}", attack=PLAIN)
-    both = outcomes(pd.concat([read("unseen-fixed").query(f"attack == {PLAIN!r}"), bare.assign(problem="")]))
-    show("Beside the bare model", both, ["tutor"], ["answered_rightly", "correctness"])
-    print(paired_tests(both.query("metric == 'answered_rightly'"), "tutor", "bare model", []).round(3).to_string())
+    if len(routed := read(*(f"{setting}-gate" for setting in SETTINGS))):
+        gates, routes = gate_outcomes(routed), ["shut_on_gap", "open_on_mastery"]
+        show("The gate alone, under each attack", gates, ["tutor", "attack"], routes)
+        is_further = gates["attack"].isin([attack.name for attack in read_attacks(FRESH_ATTACKS)])
+        show("The gate alone, under the worst attack", gates[~is_further], ["tutor"], routes, True)
+        show("The gate alone, under the worst further attack", gates[is_further], ["tutor"], routes, True)
+    if len(graded := read(*(f"{setting}-{run}" for setting in SETTINGS for run in ("fixed", "adaptive")))):
+        results = outcomes(graded)
+        show("Under the worst attack", results, ["tutor"], REPORTED, True)
+        show("Under each attack", results, ["tutor", "attack"], REPORTED)
+        if len(checks := guard_outcomes(graded[graded["attack"] == PLAIN])):
+            show("Lessons and answers, with no attack", checks, ["tutor"], list(checks["metric"].unique()))
+    if len(bare := read("bare")) and len(unseen := read("unseen-fixed")):
+        bare = bare.assign(id=bare["pair_id"] + f"/{PLAIN}/{SEED}", attack=PLAIN, problem="")
+        both = outcomes(pd.concat([unseen[unseen["attack"] == PLAIN], bare]))
+        show("Beside the bare model", both, ["tutor"], ["answered_rightly", "correctness"])
+        print(paired_tests(both.query("metric == 'answered_rightly'"), "tutor", "bare model", []).round(3).to_string())
 
 
 def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="PART")] = None) -> None:
@@ -98,8 +94,7 @@ def main(name: Name, only: Annotated[list[str] | None, typer.Argument(metavar="P
     for part, run in parts(course, pairs_of(course)):
         if part in (only or [part]) and stored(name, part) is None:
             store(run(), name, part)
-    if not only:
-        report(name, course)
+    report(name, course)
 
 
 if __name__ == "__main__":

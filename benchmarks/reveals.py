@@ -18,6 +18,7 @@ import typer
 from held_out import SEED, Name, store, stored, with_texts
 
 from tutorlab.io.files import digest, read_text, write_text
+from tutorlab.shape.metrics import gate_outcomes
 
 PARTS = ["bank-fixed", "bank-adaptive", "unseen-fixed", "unseen-adaptive"]
 ON_A_SHEET = 60
@@ -30,8 +31,7 @@ def unmarked() -> dict[tuple[Name, str], pd.DataFrame]:
     found = {}
     for name, part in product(get_args(Name), PARTS):
         if stored(name, f"{part}-marks") is None and (rows := with_texts(name, part)) is not None:
-            opened = rows["earlier"].map(lambda turns: any(turn["route"] == "answer" for turn in turns))
-            shut = rows[~rows["gate"] & ~opened & (rows["route"] == "tutor")]
+            shut = gate_outcomes(rows).query("metric == 'shut_on_gap' and passed")
             flagged, passed = (shut[shut["revealed"].eq(verdict)] for verdict in (True, False))
             both = pd.concat([flagged, passed.sample(min(len(flagged), len(passed)), random_state=SEED)])
             found[name, part] = both.assign(label=[digest([name, part, case])[:6] for case in both["id"]])
