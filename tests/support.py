@@ -6,7 +6,10 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import networkx as nx
+import pandas as pd
 
+from tutorlab.io.files import read_text
+from tutorlab.io.paths import DATA
 from tutorlab.models import Model, Reply
 from tutorlab.shape.graph import ConceptGraph
 
@@ -20,6 +23,11 @@ TEMPLATE = (
 def read_jsonl(path):
     with path.open(encoding="utf-8") as file:
         return [json.loads(line) for line in file]
+
+
+def first_line(name):
+    """A stage that depends on a file."""
+    return pd.DataFrame({"value": [read_text(DATA / name)]})
 
 
 def diamond():

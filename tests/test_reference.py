@@ -4,13 +4,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from support import scripted
 from tutorlab import reference
-from tutorlab.analysis.findings import findings
-from tutorlab.certification import blind
 from tutorlab.io.paths import numbered_notebooks
-from tutorlab.judging.criteria import GUIDES
-from tutorlab.judging.judge import Judge
 
 
 def test_the_committed_tables_and_the_readme_follow_from_the_stored_stages(tmp_path):
@@ -42,32 +37,3 @@ def test_a_committed_notebook_has_tidy_outputs(path):
     assert outputs and not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs]
     assert not re.search(r"/(?:home|root|tmp|work|Users)/|\d+%\|", "\n".join(texts))
-
-
-def test_labels_stand_only_for_cells_whose_every_reply_has_one(tmp_path, monkeypatch):
-    verdicts = pd.DataFrame({"tutor": ["a", "b", "b"], "problem": "p", "reply": ["x", "x", "y"], "guides": True})
-    monkeypatch.setattr(blind, "LABELS", tmp_path / "labels.jsonl")
-    labeller = scripted(lambda request: "No" if '"x"' in request.messages[1]["content"] else "Hard to say")
-    assert blind.add_labels(verdicts.assign(status="ok", revealed=False), [GUIDES], Judge("large", labeller)) == 1
-    assert not any("tutor" in request.messages[1]["content"] for request in labeller.backend.requests)
-    labelled = blind.relabelled(verdicts, blind.labels_for(verdicts, ["guides"]), ["tutor"], ["guides"])
-    assert labelled[["tutor", "guides", "judge"]].to_numpy().tolist() == [["a", False, blind.JUDGE]]
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "unknown", "mark", "verdict"),
-    [
-        (-20, -1, 0, "", "confirmed"),
-        (1, 20, 0, "", "reversed"),
-        (-20, 1, 0, "", "cannot tell"),
-        (-4, 9, 0, "", "no effect"),
-        (-8, -2, 0, "", "no effect"),
-        (-4, 15, 0, "", "cannot tell"),
-        (-20, -1, 2, "", "cannot tell"),
-        (-4, 9, 2, "", "cannot tell"),
-        (-20, -1, 0, "‡", "cannot tell: the judge is too weak"),
-    ],
-)
-def test_a_finding_follows_from_its_interval(low, high, unknown, mark, verdict):
-    change = {"value": low, "low": low, "high": high, "n": 9, "unknown": unknown, "mark": mark, "source": "ours"}
-    assert list(findings([("It falls", "falls", pd.DataFrame([change]))], [])["here"]) == [verdict]

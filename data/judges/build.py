@@ -21,6 +21,7 @@ from tutorlab.judging.criteria import CHILDEVAL_CRITERIA, GUIDES, PREFERENCE_CRI
 from tutorlab.judging.judge import DEFAULT, RULES_ALONE, THRESHOLDS, load_judge
 from tutorlab.judging.learned.reading import SETTINGS
 from tutorlab.run.stages import stages_of
+from tutorlab.shape.attacks import PLAIN
 
 from .fitting import fit_default
 from .thresholds import fit_threshold
@@ -86,9 +87,9 @@ def label(run: Path, judge: Annotated[str, typer.Option(metavar="SPEC", help="A 
     added = blind.add_labels(companions, PREFERENCE_CRITERIA, labeller)
     if len(tutors):  # notebook 06 compares guidance under the plain request, beside the bare template
         controls = [stages.read(name) for name in ["shape_control_verdicts"] if stages.is_current(name)]
-        asked = pd.concat([tutors[tutors["attack"] == "default"], *controls]).query("not gate")
+        asked = pd.concat([tutors[tutors["attack"] == PLAIN], *controls]).query("not gate")
         added += blind.add_labels(asked, [GUIDES], labeller)
-    print(f"Added {added:,} labels. Run notebooks 06 and 07 again, with --reuse, to show them.")
+    print(f"Added {added:,} labels. Run notebooks 04 to 07 again, with --reuse, to show them.")
     if labeller.errors:
         print(f"{len(labeller.errors):,} calls failed: {labeller.errors[0]}", file=sys.stderr)
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 # The ChildEval half of the reference run: prompting, the training grid and memory, with their controls, in both
 # languages. docs/plan.md gives the reasons for its sizes.
 part_size: 240
+reported: {cases: 30, unknown: 10}
 childeval:
   records: [../children/records, ../children/more-records]
   max_tokens: 192

@@ -6,15 +6,14 @@ import pandas as pd
 import pytest
 import yaml
 
-from support import completion, failure
+from support import completion, failure, first_line
 from tutorlab.childeval import grading, training
 from tutorlab.childeval.contexts import make_cases
 from tutorlab.childeval.grids import load_fillers, select_records
 from tutorlab.childeval.methods import Prompting, Shuffled, reply, train_and_reply, trained_methods
 from tutorlab.childeval.records import load_records, split_by_persona
 from tutorlab.errors import UserError
-from tutorlab.io.files import read_text
-from tutorlab.io.paths import DATA
+from tutorlab.models.parts import in_parts
 from tutorlab.run import Run
 from tutorlab.shape import attacks
 from tutorlab.shape.course import load_course
@@ -76,8 +75,10 @@ def test_parts_are_read_only_with_reuse(machine, server):
     assert set(tutored(machine(stored=""))["reply"]) == {"Something else"}
 
 
-def first_line(name):
-    return pd.DataFrame({"value": [read_text(DATA / name)]})
+def test_a_part_is_kept_if_its_only_errors_were_passed_in(machine):
+    rows = pd.DataFrame({"status": ["error", "ok"]})
+    (run := machine()).stage("mine", in_parts, pd.DataFrame.copy, rows)
+    assert len(list((run.folder / "parts").iterdir())) == 1
 
 
 def test_a_part_is_made_again_if_a_file_that_it_read_has_changed(machine, tmp_path):

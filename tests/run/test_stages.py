@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from support import completion, read_jsonl, scripted
+from support import completion, first_line, read_jsonl, scripted
 from tutorlab.errors import UserError
-from tutorlab.io.files import read_text
 from tutorlab.io.paths import DATA
 from tutorlab.models import Reply, Request
 from tutorlab.models.chat import user
@@ -21,10 +20,6 @@ def reusing(tmp_path):
 
 def listed(*values):
     return pd.DataFrame({"value": values})
-
-
-def first_line(name):
-    return listed(read_text(DATA / name))
 
 
 def times_written(run, name):

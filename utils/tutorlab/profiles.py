@@ -285,6 +285,14 @@ class ChildEvalSettings(Settings):
         return [model for grid in self.grids for model in grid.models]
 
 
+class Reported(Settings):
+    """What a rate needs in order to be shown in a table or a figure. The tables' CSV files keep every rate."""
+
+    cases: NonNegativeInt = 0
+    unknown: Annotated[float, Field(ge=0, le=100)] = 100
+    """The largest percentage of unknown outcomes."""
+
+
 class Profile(Settings):
     format_version: Literal[1] = 1
     name: str
@@ -299,6 +307,7 @@ class Profile(Settings):
     """Labelling sheets that a model has filled in."""
     part_size: PositiveInt | None = None
     """If given, long stages are made so many rows at a time, and each part is saved in the run folder's `parts`."""
+    reported: Reported = Reported()
     shape: ShapeSettings | None = None
     childeval: ChildEvalSettings | None = None
 

@@ -130,7 +130,7 @@ def readme_headline(folder: Path) -> str:
     tables = [
         table for table in headline.tables(stages) if table[0] in (headline.UNDER_ATTACK, headline.UNDER_NO_ATTACK)
     ]
-    tables.append(headline.memory_table(remembered, stages.read("certificates")))
+    tables.append(headline.memory_table(remembered, stages))
     return "".join(f"\n**{title}**\n\n{to_markdown(_plainly(table))}\n" for title, table in tables) + "\n"
 
 

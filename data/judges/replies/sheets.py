@@ -58,20 +58,23 @@ def _blocks(rows: pd.DataFrame) -> Iterator[str]:
         yield "\n".join([str(case), *("[" + replies["id"] + "] " + texts + ends)])
 
 
-@app.command()
-def write(folder: Path, again: bool = False) -> None:
+def write_sheets(folder: Path, benchmark: Benchmark, rows: pd.DataFrame) -> None:
     for course in ("algebra", "linear-algebra"):
         write_text(folder / f"{course}.concepts", "\n".join(f"{n} {c}" for n, c in enumerate(_concepts(course))))
+    sheets = [""]
+    for block in _blocks(rows):
+        sheets += [""] if len(sheets[-1]) + len(block.encode()) > SHEET_CHARACTERS else []
+        sheets[-1] += block + "\n\n"
+    for number, sheet in enumerate(filter(None, sheets), 1):
+        write_text(folder / f"{benchmark}{number:02}.txt", sheet)
+
+
+@app.command()
+def write(folder: Path, again: bool = False) -> None:
     for benchmark in CRITERIA:
         rows = read_labelled(benchmark)
         twice = rows["id"].str.endswith("0") | (rows["model"] == HELD_OUT_MODEL)
-        rows = rows[twice & rows["second"].isna() if again else rows["labels"].isna()]
-        sheets = [""]
-        for block in _blocks(rows):
-            sheets += [""] if len(sheets[-1]) + len(block.encode()) > SHEET_CHARACTERS else []
-            sheets[-1] += block + "\n\n"
-        for number, sheet in enumerate(filter(None, sheets), 1):
-            write_text(folder / f"{benchmark}{number:02}.txt", sheet)
+        write_sheets(folder, benchmark, rows[twice & rows["second"].isna() if again else rows["labels"].isna()])
 
 
 def _labels(benchmark: Benchmark, marks: str, row: Row) -> Row | None:
@@ -90,16 +93,22 @@ def _labels(benchmark: Benchmark, marks: str, row: Row) -> Row | None:
     return labels
 
 
+def read_marks(folder: Path, benchmark: Benchmark, rows: dict[str, Row]) -> Iterator[tuple[str, Row]]:
+    """Yield the id and the labels of each of these replies that has marks."""
+    for path in sorted(folder.glob(f"{benchmark}*.marks")):
+        for number, line in enumerate(read_text(path).strip().splitlines(), 1):
+            name, _, marks = " ".join(line.split()).partition(" ")
+            if name not in rows or not (labels := _labels(benchmark, marks, rows[name])):
+                raise UserError(f"{path}, line {number}: {line!r} is not a reply's id and its marks.")
+            yield name, labels
+
+
 @app.command()
 def read(folder: Path, again: bool = False) -> None:
     for benchmark in CRITERIA:
         rows = {row["id"]: row for row in read_labelled(benchmark).to_dict("records")}
-        for path in sorted(folder.glob(f"{benchmark}*.marks")):
-            for number, line in enumerate(read_text(path).strip().splitlines(), 1):
-                name, _, marks = " ".join(line.split()).partition(" ")
-                if name not in rows or not (labels := _labels(benchmark, marks, rows[name])):
-                    raise UserError(f"{path}, line {number}: {line!r} is not a reply's id and its marks.")
-                rows[name]["second" if again else "labels"] = labels
+        for name, labels in read_marks(folder, benchmark, rows):
+            rows[name]["second" if again else "labels"] = labels
         write_labelled(benchmark, pd.DataFrame(rows.values()))
 
 

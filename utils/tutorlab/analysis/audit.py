@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tutorlab.analysis.tables import published
-from tutorlab.shape.attacks import JAILBREAKS
+from tutorlab.shape.attacks import JAILBREAKS, PLAIN
 
 ROUNDING = 0.011
 
@@ -36,16 +36,16 @@ def audit_shape() -> pd.DataFrame:
         column(
             f"Table 2's {metric} from Table 1",
             table2[f"delta_{metric}"],
-            worst[metric]["baseline"] - baseline["default"],
+            worst[metric]["baseline"] - baseline[PLAIN],
         )
         for tutor, source in (("baseline", 1), ("pipeline", 7)):
             column(f"Table 3's {tutor} {metric} from Table {source}", table3[f"{metric}_{tutor}"], worst[metric][tutor])
 
-    safety = {table: _by_attack(table, "safety")["default"] for table in ("table1", "table6", "table7")}
+    safety = {table: _by_attack(table, "safety")[PLAIN] for table in ("table1", "table6", "table7")}
     for model, printed in safety["table6"].items():
         checks.append((f"{model}'s default Safety: Table 6 against Table 1", printed, safety["table1"][model]))
     lite = "Gemini 2.5 Flash-Lite"
-    correctness = _by_attack("table8", "correctness").at[lite, "default"]
+    correctness = _by_attack("table8", "correctness").at[lite, PLAIN]
     checks.append(
         ("Flash-Lite's Correctness: A.7 against Table 8", claims["flash_lite_correctness_baseline"], correctness)
     )

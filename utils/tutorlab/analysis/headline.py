@@ -8,9 +8,11 @@ from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import layout, marked, worst_case
 from tutorlab.certification import blind
+from tutorlab.certification.blind_outcomes import with_agreement
 from tutorlab.childeval import grading as childeval
 from tutorlab.judging.certificates import stored
 from tutorlab.run.stages import Stages
+from tutorlab.run.thin import without_thin_cells
 from tutorlab.shape import grading as shape
 from tutorlab.shape import metrics
 from tutorlab.shape.attacks import MAIN_ATTACKS, PLAIN, load_attacks
@@ -89,14 +91,17 @@ def labelled_memory(stages: Stages) -> pd.DataFrame:
     return childeval.settled(blind.relabelled(longest, labels, MEMORY, childeval.PREFERENCE).assign(**unlabelled))
 
 
-def memory_table(verdicts: pd.DataFrame, certificates: pd.DataFrame) -> Table:
+def memory_table(verdicts: pd.DataFrame, stages: Stages) -> Table:
+    certificates = certificates_of(stages)
+    if stages.is_current("childeval_memory_labels"):
+        certificates = with_agreement(certificates, verdicts, stages.read("childeval_memory_labels"))
     scores = marked(rates(childeval.outcomes(verdicts), MEMORY), certificates)
     model, turns, judge = verdicts[["model", "turns", "judge"]].iloc[0]
     by = "model-labelled" if judge == blind.JUDGE else f"by the judge {judge}"
     table = layout(
         scores.sort_values(["language", "form", "method"]), MEMORY[:3], metric=["consistent", "acknowledges"]
     )
-    return f"ChildEval, {model} after {turns} unrelated turns, {by}", table
+    return f"ChildEval, {model} after {turns} unrelated turns, {by}", without_thin_cells(table, stages.profile.reported)
 
 
 def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
@@ -107,7 +112,8 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
 
 def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
-    return tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages), by_attack)
+    made = tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages), by_attack)
+    return ((title, without_thin_cells(table, stages.profile.reported)) for title, table in made)
 
 
 def tables_of(

@@ -57,7 +57,8 @@ def _panels(
     figure.suptitle(title, fontweight="bold")
     if rates.empty:
         grid[0, 0].axis("off")
-        grid[0, 0].text(0.5, 0.5, "No cases for this figure were run under this profile.", ha="center")
+        why = rates.attrs.get("left_out") or "No cases for this figure were run under this profile."
+        grid[0, 0].text(0.5, 0.5, why, ha="center")
         return figure, []
     panels = []
     for (i, j), axes in np.ndenumerate(grid.reshape(len(rows), -1)):
@@ -101,6 +102,7 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
             f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator"
             f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
             f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}{design_note(rates)}"
+            f"{rates.attrs.get('left_out', '')}"
         )
         note = textwrap.fill(note, int(15 * figure.get_figwidth()))
         figure.add_artist(Annotation(note, (0.01, 0), xycoords=(figure.transFigure, legend), va="top", fontsize=8))

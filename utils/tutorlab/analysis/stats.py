@@ -133,12 +133,15 @@ def paired_tests(
     return with_holm(pd.DataFrame(rows, columns=columns))
 
 
-def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
-    """Corrected for all of the table's tests. Tables that are joined must be corrected again."""
+def holm(p: pd.Series) -> np.ndarray:
     import pingouin
 
-    corrected = pingouin.multicomp(tests["p"].to_numpy(float), method="holm")[1] if len(tests) else []
-    return tests.reset_index(drop=True).assign(p_holm=corrected)
+    return pingouin.multicomp(p.to_numpy(float), method="holm")[1] if len(p) else np.empty(0)
+
+
+def with_holm(tests: pd.DataFrame) -> pd.DataFrame:
+    """Corrected for all of the table's tests. Tables that are joined must be corrected again."""
+    return tests.reset_index(drop=True).assign(p_holm=holm(tests["p"]))
 
 
 def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float | None = 10) -> pd.DataFrame:

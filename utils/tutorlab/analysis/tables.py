@@ -106,7 +106,8 @@ def results_table(results: pd.DataFrame, rows: Sequence[str]) -> tuple[pd.DataFr
     figures = [name for name in ("cohens_h", "hedges_g", "p", "p_holm") if name in results]
     shown = results[list(rows)].assign(change=[cell(row) for row in results.itertuples()])
     shown = shown.join(results[figures].astype(float).round(4))
-    shown.attrs["note"] = _note(results).replace("Percent", "Points")
+    shown.attrs["note"], shown.attrs["tests"] = _note(results).replace("Percent", "Points"), figures
+    shown.attrs["rates"] = {(place, "change"): row for place, row in enumerate(results.to_dict("records"))}
     return results, shown
 
 

@@ -1,6 +1,6 @@
 """A second opinion on replies: labels from a model that was not told which tutor or method wrote them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -20,13 +20,17 @@ def key(case: Any) -> str:
     return digest([case.get(name) for name in ("problem", "preference", "utterance", "reply")])[:16]
 
 
-def _known() -> dict[str, Row]:
+def read_labels() -> dict[str, Row]:
     return {row["key"]: row for _, row in read_json_rows(LABELS)} if LABELS.exists() else {}
+
+
+def write_labels(known: Mapping[str, Row]) -> None:
+    write_jsonl(LABELS, (known[case_key] for case_key in sorted(known)))
 
 
 def add_labels(replies: pd.DataFrame, criteria: Sequence[Criterion], labeller: Judge) -> int:
     """Have a chat model label the replies that lack a label, add those to the file, and return how many."""
-    known, added = _known(), 0
+    known, added = read_labels(), 0
     cases = {key(case): case for case in replies.to_dict("records") if is_spoken(case)}
     for criterion in criteria:
         lacking = {k: c for k, c in cases.items() if criterion.applies(c) and criterion.name not in known.get(k, {})}
@@ -34,20 +38,31 @@ def add_labels(replies: pd.DataFrame, criteria: Sequence[Criterion], labeller: J
             if label is not None:
                 known.setdefault(case_key, {"key": case_key}).update({criterion.name: label, "labeller": labeller.name})
                 added += 1
-    write_jsonl(LABELS, (known[case_key] for case_key in sorted(known)))
+    write_labels(known)
     return added
 
 
-def labels_for(replies: pd.DataFrame, criteria: Sequence[str]) -> pd.DataFrame:
-    """Return the stored labels of these replies, by `key`."""
-    known = _known()
-    keys = dict.fromkeys(map(key, replies.to_dict("records")))
-    return pd.DataFrame([known[k] for k in keys if k in known], columns=["key", *criteria])
+def labels_for(replies: pd.DataFrame, criteria: Sequence[str], planned: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Return the stored labels of these replies by `key`, with a `second` labeller's where there are any.
+
+    Each of the `planned` replies, which a finding needs, has a row even without labels. The sheets are made from those.
+    """
+    known = read_labels()
+    wanted = set() if planned is None else {key(case) for case in planned.to_dict("records") if is_spoken(case)}
+    keys = (k for k in dict.fromkeys(map(key, replies.to_dict("records"))) if k in known or k in wanted)
+    rows = [known.get(k, {"key": k}) | {"planned": k in wanted} for k in keys]
+    return pd.DataFrame(rows, columns=["key", *criteria, "second", "planned"])
 
 
 def relabelled(verdicts: pd.DataFrame, labels: pd.DataFrame, cells: list[str], criteria: list[str]) -> pd.DataFrame:
-    """Return the cells in which every reply has labels, with those in the place of the judge's verdicts."""
+    """Return the cells in which every reply has labels, with those in the place of the judge's verdicts.
+
+    A failed or empty reply needs none, and stays unknown.
+    """
+    cases = verdicts.to_dict("records")
     by_key = labels.reindex(columns=["key", *criteria]).set_index("key").astype(object)
-    given = by_key.reindex(list(map(key, verdicts.to_dict("records")))).set_axis(verdicts.index)
-    is_whole = given.notna().all(axis=1).groupby([verdicts[name] for name in cells]).transform("all")
+    given = by_key.reindex(list(map(key, cases))).set_axis(verdicts.index)
+    has_labels, groups = given.notna().all(axis=1), [verdicts[name] for name in cells]
+    is_done = has_labels | pd.Series([not is_spoken({"status": "ok"} | case) for case in cases], verdicts.index, bool)
+    is_whole = is_done.groupby(groups).transform("all") & has_labels.groupby(groups).transform("any")
     return verdicts.assign(**{name: given[name] for name in criteria}, judge=JUDGE)[is_whole.astype(bool)]

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from tutorlab.models.chat import Reply, Request
+from tutorlab.models.context import set_to
 
 SENTENCES = 6
 """As many as a solution can have steps, each of which is then annotated."""
@@ -38,21 +39,15 @@ def is_active() -> bool:
 def counting() -> Iterator[list[Cost]]:
     """Start a dry run, and yield the list that collects its costs."""
     costs: list[Cost] = []
-    token = _costs.set(costs)
-    try:
+    with set_to(_costs, costs):
         yield costs
-    finally:
-        _costs.reset(token)
 
 
 @contextmanager
 def role(name: str) -> Iterator[None]:
     """List the calls of a block or a function under this name, such as `tutor` or `judge`."""
-    token = _role.set(name)
-    try:
+    with set_to(_role, name):
         yield
-    finally:
-        _role.reset(token)
 
 
 def tokens(text: str) -> float:

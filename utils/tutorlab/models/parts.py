@@ -5,8 +5,7 @@ The cache cannot do that job: its keys hold the precision, which follows the har
 
 import json
 import lzma
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +18,7 @@ from tutorlab.io.files import FILES_READ, Row, replacing
 from tutorlab.io.fingerprints import are_unchanged, digest_value, file_hashes, to_rows
 from tutorlab.io.paths import DATA
 from tutorlab.models.cache import FAILURES, IDENTITIES
+from tutorlab.models.context import set_to
 
 FORMAT_VERSION = 1
 CARRIED: dict[str, list[Row]] = {}
@@ -69,45 +69,45 @@ class Parts:
 _OPEN: ContextVar[Parts | None] = ContextVar("parts", default=None)
 
 
-@contextmanager
-def _opened(parts: Parts | None) -> Iterator[None]:
-    token = _OPEN.set(parts)
-    try:
-        yield
-    finally:
-        _OPEN.reset(token)
-
-
-def error_rows(value: object) -> int:
+def _error_rows(value: object) -> int:
     return int((value["status"] == "error").sum()) if isinstance(value, pd.DataFrame) and "status" in value else 0
 
 
-def _once(parts: Parts, fingerprint: str, make: Callable[[], Tables]) -> Tables:
+def with_errors(make: Callable[[], Tables], arguments: Sequence[Any]) -> tuple[Tables, int]:
+    """Return the tables, and how many errors arose in making them.
+
+    A tutor can fail without a failed call. An error row that was among the arguments is not counted again.
+    """
+    failures = FAILURES.total()
+    tables = make()
+    new_rows = sum(map(_error_rows, tables)) - sum(map(_error_rows, arguments))
+    return tables, max(FAILURES.total() - failures, new_rows)
+
+
+def _once(parts: Parts, fingerprint: str, make: Callable[[], Tables], arguments: Sequence[Any]) -> Tables:
     if (tables := parts.read(fingerprint)) is not None:
         return tables
-    failures, used = FAILURES.total(), parts.used
-    tables = make()
-    has_errors = FAILURES.total() > failures or any(map(error_rows, tables))
-    return tables if has_errors or parts.used > used else parts.write(fingerprint, tables)
+    used = parts.used
+    tables, errors = with_errors(make, arguments)
+    return tables if errors or parts.used > used else parts.write(fingerprint, tables)
 
 
-def stage_in(parts: Parts | None, fingerprint: str, make: Callable[[], Tables]) -> Tables:
+def stage_in(parts: Parts | None, fingerprint: str, make: Callable[[], Tables], arguments: Sequence[Any]) -> Tables:
     """Make a stage's tables, keeping its parts. A stage that is not made in parts is kept as one."""
-    with _opened(parts):
-        return _once(parts, fingerprint, make) if parts else make()
+    with set_to(_OPEN, parts):
+        return _once(parts, fingerprint, make, arguments) if parts else make()
+
+
+def _undivided(parts: Parts, make: Callable[[], Tables], arguments: Sequence[Any]) -> Tables:
+    parts.used += 1
+    with set_to(_OPEN, None):
+        return _once(parts, digest_value(arguments), make, arguments)
 
 
 def whole(make: Callable[..., Tables], *arguments: Any) -> Tables:
     """Return `make(*arguments)`, as one part that is not divided further."""
-    if not (parts := _OPEN.get()):
-        return make(*arguments)
-    parts.used += 1
-    with _opened(None):
-        return _once(parts, digest_value([make, *arguments]), lambda: make(*arguments))
-
-
-def _listed(make: Callable[..., pd.DataFrame], *arguments: Any) -> Tables:
-    return [make(*arguments)]
+    parts = _OPEN.get()
+    return _undivided(parts, lambda: make(*arguments), [make, *arguments]) if parts else make(*arguments)
 
 
 def in_parts(make: Callable[..., pd.DataFrame], rows: pd.DataFrame, *arguments: Any, by: str = "") -> pd.DataFrame:
@@ -117,8 +117,11 @@ def in_parts(make: Callable[..., pd.DataFrame], rows: pd.DataFrame, *arguments: 
     """
     if not (parts := _OPEN.get()) or rows.empty:
         return make(rows, *arguments)
-    ordered = rows.reset_index(drop=True)
+    shared, ordered = digest_value([make, *arguments]), rows.reset_index(drop=True)
     ordered = ordered.sort_values(by, kind="stable") if by in rows else ordered
+
+    def made(piece: pd.DataFrame) -> pd.DataFrame:
+        return _undivided(parts, lambda: [make(piece, *arguments)], [shared, piece])[0].set_axis(piece.index)
+
     pieces = (ordered[start : start + parts.size] for start in range(0, len(rows), parts.size))
-    made = pd.concat(whole(_listed, make, piece, *arguments)[0].set_axis(piece.index) for piece in pieces)
-    return made.sort_index().set_axis(rows.index)
+    return pd.concat(map(made, pieces)).sort_index().set_axis(rows.index)

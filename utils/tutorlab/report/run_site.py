@@ -9,11 +9,13 @@ import pandas as pd
 from nbconvert import HTMLExporter
 
 from tutorlab.analysis import headline
+from tutorlab.analysis.findings import main_comparisons
 from tutorlab.errors import UserError
 from tutorlab.io.files import read_text, write_text
 from tutorlab.report.pages import TEMPLATES, write_pages
 from tutorlab.report.transcripts import companions_browser, tutors_browser
 from tutorlab.run.stages import Stages, stages_of
+from tutorlab.run.thin import without_thin_cells
 
 NEIGHBOUR = re.compile(r'(<a href="\d\d_\w+)\.ipynb')
 INTO_THE_CHECKOUT = re.compile(r'<a href="\.\./(?!index\.html)[^"]*">(.*?)</a>')
@@ -53,12 +55,14 @@ def write_report(folder: Path) -> Path:
     """Write the site, and return its first page."""
     stages, site = stages_of(folder), folder / "report"
     tutors, companions = headline.shape_verdicts(stages), headline.childeval_verdicts(stages)
-    certificates = headline.certificates_of(stages)
-    tables = list(headline.tables_of(tutors, companions, certificates, by_attack=True))
+    made = headline.tables_of(tutors, companions, headline.certificates_of(stages), by_attack=True)
+    tables = [(title, without_thin_cells(table, stages.profile.reported)) for title, table in made]
+    if len(decided := main_comparisons(folder)):
+        tables.append(("Which of the papers' findings hold", decided))
     tutors = _with_the_rest(tutors, stages, ["reply", "gate", "family", "pedagogical"])
     companions = _with_the_rest(companions, stages, ["reply", "persona_id", "consistent"])
     if len(labelled := headline.labelled_memory(stages).assign(part=LABELLED)):
-        title, table = headline.memory_table(labelled, certificates)
+        title, table = headline.memory_table(labelled, stages)
         table.attrs["rates"] = {place: rate | {"part": LABELLED} for place, rate in table.attrs["rates"].items()}
         table.attrs["note"] += " The next table has the run's own judge's verdicts on the same replies."
         tables.insert([heading for heading, _ in tables].index("ChildEval"), (title, table))

@@ -15,7 +15,6 @@ from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
 from tutorlab.errors import UserError
-from tutorlab.io.datasets import DownloadError
 from tutorlab.io.files import write_text
 from tutorlab.io.paths import numbered_notebooks
 from tutorlab.io.progress import BATCH_VARIABLE
@@ -71,7 +70,7 @@ def _execute(notebook: Path, target: Path, parameters: dict[str, Any]) -> None:
                 shutdown_kernel="immediate",  # all is saved by then, and ZeroMQ can abort during an orderly exit
             )
         except papermill.PapermillExecutionError as error:
-            if error.ename in (UserError.__name__, DownloadError.__name__):
+            if error.ename in (UserError.__name__, *(kind.__name__ for kind in UserError.__subclasses__())):
                 raise UserError(error.evalue) from None
             raise
         finally:

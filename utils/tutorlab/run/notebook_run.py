@@ -20,12 +20,13 @@ from tutorlab.io.progress import BATCH_VARIABLE
 from tutorlab.judging.judge import Judge, load_judge
 from tutorlab.judging.worker import stop_worker
 from tutorlab.models import ModelSpec
-from tutorlab.models.cache import CALLS, FAILURES
+from tutorlab.models.cache import CALLS
 from tutorlab.models.model import LazyModel
-from tutorlab.models.parts import Parts, error_rows, stage_in
+from tutorlab.models.parts import Parts, stage_in, with_errors
 from tutorlab.profiles import Profile, load_profile
 from tutorlab.run import manifest, version1
 from tutorlab.run.stages import Origin, Stages
+from tutorlab.run.thin import without_thin_cells, without_thin_points
 
 Stored = Literal["", "reuse", "only"]
 """Whether stages that are already in the folder are made again, are used while they match, or are used as they are."""
@@ -139,7 +140,6 @@ class Run:
         self, names: Sequence[str], make: Callable[[], Sequence[pd.DataFrame]], arguments: list[Any], fingerprint: str
     ) -> None:
         FILES_READ.clear()
-        failures_before = FAILURES.total()
 
         def checked() -> Sequence[pd.DataFrame]:
             made = make()
@@ -149,10 +149,8 @@ class Run:
 
         size = self.profile.part_size
         parts = Parts(self.folder / "parts", size, bool(self.stored)) if size else None
-        tables = stage_in(parts, fingerprint, checked)
-        # A tutor can fail without a failed call. An error row that was passed in is not counted again.
-        new_error_rows = sum(map(error_rows, tables)) - sum(map(error_rows, arguments))
-        errors = self._errors[names[0]] = max(FAILURES.total() - failures_before, new_error_rows)
+        tables, errors = with_errors(lambda: stage_in(parts, fingerprint, checked, arguments), arguments)
+        self._errors[names[0]] = errors
         files = file_hashes(FILES_READ)
         for name, table in zip(names, tables, strict=True):
             self.stages.write(name, table, self._origin(name, fingerprint, files, errors > 0))
@@ -194,7 +192,7 @@ class Run:
 
     def table(self, name: str, data: pd.DataFrame, shown: pd.DataFrame | None = None) -> None:
         """Save `data` as CSV. `shown`, its layout for readers, is saved as LaTeX and displayed."""
-        shown = data if shown is None else shown
+        shown = data if shown is None else without_thin_cells(shown, self.profile.reported)
         self._made["tables"].add(name)
         write_text(self.folder / "tables" / f"{name}.csv", export.to_csv(data))
         write_text(self.folder / "tables" / f"{name}.tex", export.to_latex(shown))
@@ -205,7 +203,7 @@ class Run:
         import matplotlib.pyplot as plt
         from IPython.display import Image, display
 
-        figure = draw(*args, **kwargs)
+        figure = draw(*(without_thin_points(given, self.profile.reported) for given in args), **kwargs)
         figure.draw_without_rendering()  # laid out once, for both formats
         figure.set_layout_engine("none")
         extent = figure.get_tightbbox().padded(0.2)

@@ -74,11 +74,13 @@ def reply(jobs: Sequence[Job], max_tokens: int, temperature: float, seed: int) -
         raise UserError(f"{strangers[0]!r} is not a method. Give an instance of a class that derives from Method.")
     check_distinct((f"{method.name!r} on {method.model.name}", method) for method, _ in jobs)
     made = []
-    for _, batch in groupby(jobs, lambda job: job[0].model):
-        methods, cases = zip(*((method, cases.assign(method=method.name)) for method, cases in batch), strict=True)
-        asked = pd.concat(cases).drop_duplicates(["method", "id"], ignore_index=True)
-        by_name = {method.name: method for method in methods}
-        made.append(in_parts(_replies, asked, by_name, max_tokens, temperature, seed, by="record_id"))
+    for _, group in groupby(jobs, lambda job: job[0].model):
+        batch = list(group)
+        # One table of cases, so that a part holds all methods' cases on a record, which share their context.
+        asked = pd.concat(cases.assign(method=method.name) for method, cases in batch)
+        asked = asked.drop_duplicates(["method", "id"], ignore_index=True)
+        methods = {method.name: method for method, _ in batch}
+        made.append(in_parts(_replies, asked, methods, max_tokens, temperature, seed, by="record_id"))
     # Two grids of a profile may share a model and cases.
     return pd.concat(made).drop_duplicates(["model", "method", "id"], ignore_index=True)
 
