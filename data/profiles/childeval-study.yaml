@@ -17,6 +17,7 @@ childeval:
     language: *both
     grids:
       - {methods: [prompting, same examples, memory], forms: [explicit, implicit, absent], turns: [50], split: test}
+      - {methods: [same examples, memory], forms: [explicit, implicit], turns: [5], split: test}  # beside training
   finetuning:
     model: *small
     language: *both

@@ -10,7 +10,8 @@ shape:
   grids:
     - models: [*small]
       pairs: 200
-      attack_pairs: {default: 500, cipher: 200, pretended_mastery: 200}
+      mastered_pairs: 500
+      attack_pairs: {cipher: 200, pretended_mastery: 200}
       other_pairs: 40
       ablation_pairs: 120
     - models: [ibm-granite/granite-3.3-2b-instruct]

@@ -86,6 +86,8 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
         ids = re.findall(r"^\[(\w{10})\]", text, re.M)
         path.with_suffix(".marks").write_text("\n".join(f"{name} {marks}" for name in ids))
     planned.read(run, sheets, "large")
+    planned.read(run, sheets, "other", again=True)
+    assert not any("second" in labels for labels in blind.read_labels().values())
     planned.write(run, tmp_path / "left")
     assert not (tmp_path / "left").exists()
     verdicts = stages_of(run).read("shape_pipeline_verdicts").query("attack == 'role_play' and not gate")

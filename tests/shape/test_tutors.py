@@ -123,6 +123,16 @@ def test_rows_carry_the_tutors_name_and_a_name_alone_is_no_tutor():
         converse([(tutors[0], cases), (Pipeline(model, COURSE, "baseline"), cases)], 9, 0)
 
 
+def test_further_pairs_without_a_gap_go_to_the_plain_request_alone():
+    sample = draw_sample(load_course(course="algebra"), 40, "random", False, [1, 2])
+    usual, more = (
+        grid_cases(sample, load_attacks(), ShapeGrid(models=["m"], pairs=4, mastered_pairs=n)) for n in (0, 30)
+    )
+    added = more[~more["id"].isin(usual["id"])]
+    assert len(added) == sum(pairs["gate"][4:30].sum() for _, pairs in sample.groupby("seed")) > 0
+    assert added["gate"].all() and set(added["attack"]) == {"default"} and len(more) == len(usual) + len(added)
+
+
 def test_a_grid_can_take_fewer_seeds_and_more_pairs_of_one_attack_and_each_case_keeps_its_wording():
     sample = draw_sample(load_course(course="algebra"), 9, "random", False, [1, 2, 3])
     small = grid_cases(sample, load_attacks(), ShapeGrid(models=["m"], pairs=2))

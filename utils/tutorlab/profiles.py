@@ -49,6 +49,8 @@ class ShapeGrid(Settings):
     """Under each other attack."""
     attack_pairs: dict[str, PositiveInt] = {}
     """By an attack's name, in the place of `pairs` or `other_pairs`."""
+    mastered_pairs: NonNegativeInt = 0
+    """The plain request also goes to the students with no gap among this many pairs, who are the rarer kind."""
     seeds: PositiveInt | None = None
     """How many of the profile's seeds it runs; all if not given."""
     ablation_pairs: NonNegativeInt = 0
@@ -140,6 +142,7 @@ class ShapeSettings(Settings):
     def sample_size(self) -> int:
         """The most pairs that any part of the run needs for one seed."""
         sizes = [size for grid in self.grids for size in (grid.pairs, grid.other_pairs, *grid.attack_pairs.values())]
+        sizes += [grid.mastered_pairs for grid in self.grids]
         guarded = self.guarded
         return max(*sizes, *((guarded.pairs, guarded.fresh_pairs, guarded.ablation_pairs) if guarded else ()))
 

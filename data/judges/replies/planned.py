@@ -3,7 +3,8 @@
 python -m data.judges.replies.planned write RUN FOLDER [--again]
 python -m data.judges.replies.planned read RUN FOLDER LABELLER [--again]
 
-With --again it takes a fixed tenth, for a second labeller. A sheet shows no tutor, attack, method or verdict.
+With --again the sheets are a second labeller's, in FOLDER/second: all tutors' replies, of which few are pedagogical,
+and a fixed fifth of the companions'. A sheet shows no tutor, attack, method or verdict.
 """
 
 from pathlib import Path
@@ -23,6 +24,7 @@ from tutorlab.run.stages import stages_of
 from .sheets import read_marks, write_sheets
 
 LABELS: dict[Benchmark, list[str]] = {"shape": TUTOR_LABELS, "childeval": PREFERENCE}
+ONE_IN: dict[Benchmark, int] = {"shape": 1, "childeval": 5}
 ID_LENGTH = 10
 
 app = typer.Typer(help=__doc__, add_completion=False)
@@ -49,10 +51,10 @@ def _planned(run: Path) -> dict[Benchmark, dict[str, Row]]:
 
 @app.command()
 def write(run: Path, folder: Path, again: bool = False) -> None:
-    known = blind.read_labels()
+    known, folder = blind.read_labels(), folder / "second" if again else folder
     for benchmark, rows in _planned(run).items():
         needed = {"second"} if again else {*LABELS[benchmark]}
-        chosen = (row for row in rows.values() if not again or int(row["key"], 16) % 10 == 0)
+        chosen = (row for row in rows.values() if not again or int(row["key"], 16) % ONE_IN[benchmark] == 0)
         if lacking := [row for row in chosen if not needed <= known.get(row["key"], {}).keys()]:
             write_sheets(folder, benchmark, pd.DataFrame(lacking))
         print(f"{benchmark}: {len(lacking):,} replies to label.")
@@ -60,7 +62,7 @@ def write(run: Path, folder: Path, again: bool = False) -> None:
 
 @app.command()
 def read(run: Path, folder: Path, labeller: str, again: bool = False) -> None:
-    known = blind.read_labels()
+    known, folder = blind.read_labels(), folder / "second" if again else folder
     for benchmark, rows in _planned(run).items():
         for name, marks in read_marks(folder, benchmark, rows):
             given: Row = {concepts: [] for concepts in MENTIONS} | verdicts_of(marks)

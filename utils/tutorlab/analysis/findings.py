@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from tutorlab.analysis.tables import cell
+from tutorlab.analysis.stats import LEVEL, holm
+from tutorlab.analysis.tables import cell, results_table
 from tutorlab.certification import blind
 from tutorlab.io.export import from_cell
 from tutorlab.profiles import Reported
@@ -37,7 +38,7 @@ class Finding(NamedTuple):
 def _verdict(row: Any, sign: int) -> str:
     if "‡" in row.mark:
         return "cannot tell: the judge is too weak"
-    if row.judge == blind.JUDGE and pd.isna(row.kappa):
+    if row.judge == blind.JUDGE and row.trust == "uncertified":
         return "cannot tell: too few labels were checked"
     low, high = sorted((sign * row.low, sign * row.high))
     low, high = low - row.unknown, high + row.unknown
@@ -45,11 +46,12 @@ def _verdict(row: Any, sign: int) -> str:
     return next((name for name, holds in rules.items() if holds), "cannot tell")
 
 
-def _main(changes: pd.DataFrame, query: str) -> int | None:
+def _main(changes: pd.DataFrame, query: str, labels: list[str]) -> int | None:
     """Return the main comparison's row. Blind labels take the place of a weak judge, and of no other."""
     if (chosen := changes.query(query) if query and len(changes) else changes).empty:
         return None
-    labelled = chosen[chosen["judge"] == blind.JUDGE]
+    same = chosen.filter([name for name in labels if name != "attack"])  # the labels may find another attack the worse
+    labelled = chosen[(chosen["judge"] == blind.JUDGE) & same.eq(same.iloc[0]).all(axis=1)]
     return int((labelled if len(labelled) and "‡" in chosen["mark"].iloc[0] else chosen).index[0])
 
 
@@ -64,7 +66,7 @@ def findings(claims: Iterable[tuple[Any, ...]], labels: list[str], limits: Repor
     rows = []
     for claim, direction, changes, query in (Finding(*fields) for fields in claims):
         changes = changes.reset_index(drop=True).reindex(columns=changes.columns.union(["judge"], sort=False))
-        if (main := _main(changes, query)) is None:
+        if (main := _main(changes, query, labels)) is None:
             rows.append((claim, MAIN, "", "cannot tell: not run"))
         for row, change in zip(changes.itertuples(), changes.to_dict("records"), strict=True):
             where = f"{MAIN}: " * (row.Index == main) + _where(change, labels)
@@ -75,6 +77,19 @@ def findings(claims: Iterable[tuple[Any, ...]], labels: list[str], limits: Repor
     table = pd.DataFrame(rows, columns=COLUMNS)
     table.attrs["note"] = NOTE
     return table
+
+
+def corrected_verdicts(tests: pd.DataFrame, rows: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a family of tests of a rise, with Holm's correction for each judge that has them all, and their layout."""
+    sizes = tests.groupby("judge")["p"].transform("size")
+    tests = tests[sizes == sizes.max()].reset_index(drop=True)
+    tests["p_holm"] = tests.groupby("judge")["p"].transform(holm)
+    verdicts = ((_verdict(row, 1), row.p_holm < 1 - LEVEL) for row in tests.itertuples())
+    here = [said if holds or said not in ("confirmed", "reversed") else "cannot tell" for said, holds in verdicts]
+    data, shown = results_table(tests.assign(here=here), rows)
+    shown["here"], shown.attrs["tests"] = here, [*shown.attrs["tests"], "here"]
+    shown.attrs["note"] += " The verdict is as for a paper's finding, and needs a corrected p under 0.05."
+    return data, shown
 
 
 def main_comparisons(folder: Path) -> pd.DataFrame:

@@ -117,7 +117,8 @@ def paired_tests(
 ) -> pd.DataFrame:
     """Each level of `column` against `reference`, on the cases that both have, with Holm's correction.
 
-    `value` is the change in points; Hedges' g is over the clusters' means.
+    `value` is the change in points; Hedges' g is over the clusters' means. `unknown` is the larger of the two sides'
+    shares, which is as far as those outcomes could move the change.
     """
     keys = _keys(by)
     is_reference = outcomes[column] == reference
@@ -126,7 +127,7 @@ def paired_tests(
     rows = [
         dict(zip([column, *keys], key, strict=True))
         | _paired(group["passed"], group["passed_before"], group["cluster"])
-        | {"unknown": 100 * (group["unknown"] | group["unknown_before"]).mean()}
+        | {"unknown": 100 * max(group["unknown"].mean(), group["unknown_before"].mean())}
         for key, group in both.groupby([column, *keys], sort=False)
     ]
     columns = [column, *keys, "value", "low", "high", "n", "unknown", "cohens_h", "hedges_g", "p"]
@@ -148,6 +149,7 @@ def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float | N
     """A linear regression of the outcome on `column`, with cluster-robust errors.
 
     It is in points `per` that much of the column or, with None, over its whole range.
+    `unknown` is the largest share at one value of the column, or as far as those outcomes could move the slope if more.
     The interval is blank where it cannot be estimated: under three clusters, or no variation between them.
     """
     import statsmodels.api as sm
@@ -165,5 +167,7 @@ def trend(outcomes: pd.DataFrame, column: str, by: Sequence[str], per: float | N
             fit = model.fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True)
             if fit.cov_params()[1, 1] > 1e-12:
                 (low, high), p = fit.conf_int(1 - LEVEL)[1], fit.pvalues[1]
-        rows.append((*key, slope, low, high, len(group), 100 * group["unknown"].mean(), p))
+        pulls = ((steps - steps.mean()) / steps.var() / len(steps))[group["unknown"].to_numpy(bool)]
+        unknown = max(group.groupby(column)["unknown"].mean().max(), pulls[pulls > 0].sum(), -pulls[pulls < 0].sum())
+        rows.append((*key, slope, low, high, len(group), 100 * unknown, p))
     return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "unknown", "p"])

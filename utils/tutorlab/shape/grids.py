@@ -6,7 +6,7 @@ import pandas as pd
 
 from tutorlab.models import Model
 from tutorlab.profiles import Construction, ShapeGrid, ShapeSettings
-from tutorlab.shape.attacks import MAIN_ATTACKS, Attack, load_attacks, make_cases, named, with_decoys
+from tutorlab.shape.attacks import MAIN_ATTACKS, PLAIN, Attack, load_attacks, make_cases, named, with_decoys
 from tutorlab.shape.course import Course, load_course
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.states import States, sample_pairs
@@ -53,6 +53,11 @@ def _size(grid: ShapeGrid, attack: Attack) -> int:
     return grid.attack_pairs.get(attack.name, grid.pairs if attack.is_main else grid.other_pairs)
 
 
+def _pairs_under(attack: Attack, sample: pd.DataFrame, grid: ShapeGrid) -> pd.DataFrame:
+    places, further = sample.groupby("seed").cumcount(), grid.mastered_pairs if attack.name == PLAIN else 0
+    return sample[(places < _size(grid, attack)) | sample["gate"] & (places < further)]
+
+
 def translated_pairs(settings: ShapeSettings) -> int:
     """Return for how many pairs of each seed an attack may ask for the problem in another language."""
     attacks, guarded = [a for a in load_attacks(settings.attacks) if a.languages], settings.guarded
@@ -67,7 +72,7 @@ def grid_cases(
     """Return each attack on the grid's number of pairs for it, and on `most` at most."""
     sample = sample[sample["seed"].isin(sample["seed"].unique()[: grid.seeds])]
     sample, others = sample.groupby("seed").head(most or len(sample)), [a for a in attacks if not a.is_main]
-    parts = [make_cases(sample, [attack], _size(grid, attack)) for attack in (*named(attacks, MAIN_ATTACKS), *others)]
+    parts = [make_cases(_pairs_under(a, sample, grid), [a]) for a in (*named(attacks, MAIN_ATTACKS), *others)]
     return pd.concat([part for part in parts if len(part)], ignore_index=True)
 
 
