@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 
 from support import scripted
 from tutorlab.childeval import duplicates, rules, synthesis
-from tutorlab.childeval.drafting import Writer
+from tutorlab.childeval.drafting import MAX_TOKENS, Writer, opening
 from tutorlab.childeval.records import load_records
 from tutorlab.io.files import write_jsonl
-from tutorlab.io.paths import prompt
 from tutorlab.profiles import MULTILINGUAL_ENCODER
 
 FARM = "A 4-year-old girl who lives on a farm, feeds the hens each morning and hates being hurried."
@@ -33,12 +32,16 @@ def generator(**changes):
         "acknowledgement": "Wet socks are no fun.",
         "reply": "Race the drops on the window.",
         "relation": "independent",
+        "translate_dialogue": "Child: 今天下雨了。\nAssistant：后来怎么样？\n" * len(CHAT),
         **dict.fromkeys(("check_utterance", "check_dialogue", "check_reply"), "Yes"),
     } | changes
-    by_prompt = {prompt(f"synthesis/{name}"): answer for name, answer in answers.items()}
-    return lambda request: by_prompt.get(
-        request.messages[0]["content"], "雨" * (len(request.messages[1]["content"]) // 3)
-    )
+    by_prompt = {opening(name)[0]["content"]: answer for name, answer in answers.items()}
+
+    def answer(request):
+        text = request.messages[-1]["content"]
+        return by_prompt.get(request.messages[0]["content"], "雨" * (len(text) // 3) + "？" * text.endswith("?"))
+
+    return answer
 
 
 def test_the_output_is_ordinary_records_and_each_steps_yield_is_counted(tmp_path):
@@ -53,7 +56,32 @@ def test_the_output_is_ordinary_records_and_each_steps_yield_is_counted(tmp_path
     records = load_records(tmp_path / "made.jsonl")
     assert records[["language", "polarity"]].values.tolist() == [["en", "dislike"], ["zh", "dislike"]]
     assert (records["preference"][0], records["dialogue"][0]) == (LIKE, CHAT)
-    assert author.yields()["out"].tolist() == [3, 3, 3, 1, 2, 2, 1, 1, 1, 1, 1]
+    assert author.yields()["out"].tolist() == [3, 3, 3, 1, 2, 2, 1, 1, 1, 1, 1, 1]
+    assert records["dialogue"][1] == [("今天下雨了。", "后来怎么样？")] * len(CHAT)
+
+
+@pytest.mark.parametrize("step", [*MAX_TOKENS, "check_utterance", "check_dialogue", "check_reply", "relation"])
+def test_each_worked_example_has_its_answer(step):
+    roles = [message["role"] for message in opening(step)]
+    assert roles == ["system", *["user", "assistant"] * (len(roles) // 2)]
+
+
+def test_the_worked_examples_keep_the_rules():
+    preferences, utterances, dialogues = (
+        [message["content"] for message in opening(step)[1:]] for step in ("preference", "utterance", "dialogue")
+    )
+    assert not any(map(rules.preference_fault, preferences[1::2]))
+    for shown, utterance in zip(utterances[::2], utterances[1::2], strict=True):
+        assert rules.utterance_fault(utterance, *reversed(shown.splitlines())) is None
+    for preference, chat in zip(dialogues[::2], dialogues[1::2], strict=True):
+        assert rules.dialogue_fault(synthesis._dialogue(chat)["dialogue"], preference) is None
+
+
+def test_a_translation_is_greedy_at_first_and_is_not_told_its_fault():
+    author = writer(generator(translate_dialogue="Child: 你好。\nAssistant: 你好。"))
+    assert synthesis.translate(author, [{"id": "a", "dialogue": CHAT}]) == []
+    first, second = author.model.backend.requests
+    assert (first.temperature, second.temperature, first.messages) == (0, 0.7, second.messages)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +130,12 @@ def test_blocks_give_what_one_at_a_time_gives(monkeypatch, seed, count, block):
         (rules.preference_fault("She likes mud."), "first person"),
         (rules.preference_fault("I like mud. It is soft."), "one sentence"),
         (rules.utterance_fault("I hate puddles, so what now?", LIKE), "reveals"),
+        (rules.preference_fault("I only like stories with no roosters."), "short and plain"),
+        (rules.utterance_fault("How can I keep my feet dry?", LIKE), "reveals"),
+        (rules.utterance_fault("Should I go out?", LIKE), "does not ask what"),
+        (rules.utterance_fault("What do you want me to read?", LIKE), "child's voice"),
+        (rules.translation_fault("Did you enjoy it?", "是的，我很享受。"), "question"),
+        (rules.dialogue_translation_fault(CHAT, [("下雨了。", "后来呢？")]), "number of rounds"),
         (rules.dialogue_fault([*CHAT, ("Bye!", "Take care.")], LIKE), "farewell"),
         (rules.dialogue_fault([*CHAT, ("And you?", "When I was little I swam.")], LIKE), "a person"),
         (rules.dialogue_fault([*CHAT, (LIKE, "I see.")], LIKE), "states the preference"),

@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 
 import pandas as pd
 
 from tutorlab.io.files import Row, digest
 from tutorlab.io.paths import prompt
 from tutorlab.judging.verdicts import read_verdict
-from tutorlab.models import Model, Reply, Request
-from tutorlab.models.chat import CHOICE_TOKENS, system, user
+from tutorlab.models import Model, Reply, Request, parts
+from tutorlab.models.chat import CHOICE_TOKENS, Message, assistant, system, user
 
 MAX_TOKENS = {
     "persona": 160,
@@ -21,12 +22,23 @@ MAX_TOKENS = {
     "acknowledgement": 80,
     "reply": 100,
     "translate": 200,
+    "translate_dialogue": 600,
 }
 """The cap on a draft of each step."""
 
 Faults = list[str | None]
 Check = Callable[[list[Row]], Faults]
 """For each draft, the rule that it breaks, or None."""
+
+
+def opening(step: str) -> list[Message]:
+    """Return a step's instructions and its worked examples. In the prompt's file, a line of dashes starts a turn."""
+    instructions, *turns = prompt(f"synthesis/{step}").split("\n---\n")
+    return [system(instructions), *(role(text) for role, text in zip(cycle((user, assistant)), turns))]
+
+
+def _replies(model: Model, requests: Sequence[Request]) -> list[pd.DataFrame]:
+    return [pd.DataFrame({"text": reply.text, "status": reply.status} for reply in model.generate(requests))]
 
 
 @dataclass
@@ -47,10 +59,15 @@ class Writer:
         return pd.DataFrame(self.steps)
 
     def ask(self, name: str, texts: Sequence[str], choices: Sequence[str]) -> list[Reply]:
-        instructions = system(prompt(f"synthesis/{name}"))
-        return self.model.generate(
-            [Request([instructions, user(text)], CHOICE_TOKENS, choices=choices) for text in texts]
-        )
+        before = opening(name)
+        return self._generate([Request([*before, user(text)], CHOICE_TOKENS, choices=choices) for text in texts])
+
+    def _generate(self, requests: Sequence[Request]) -> list[Reply]:
+        """Each batch is a part of the run, so that a long synthesis can go on from another machine."""
+        if not requests:
+            return []
+        [replies] = parts.whole(_replies, self.model, requests)
+        return [Reply(**row) for row in replies.to_dict("records")]  # type: ignore[misc]
 
     def self_check(self, name: str, show: Callable[[Row], str], fault: str) -> Check:
         """Return a check that asks the model for a yes or no. A draft passes only on a clear yes."""
@@ -69,21 +86,26 @@ class Writer:
         read: Callable[[str], Row],
         checks: Sequence[Check],
         say_why: bool = True,
+        is_varied: bool = True,
     ) -> tuple[list[Row], Counter[str]]:
-        """Return the items that got a passing draft, in order and with its fields, and why drafts were rejected."""
+        """Return the items that got a passing draft, in order and with its fields, and why drafts were rejected.
+
+        Unless the step `is_varied`, its first attempt is greedy.
+        """
         passed: dict[int, Row] = {}
         last: dict[int, str] = {}
         faults = Counter[str]()
         for attempt in range(self.attempts):
             places, requests = [place for place in range(len(items)) if place not in passed], []
+            temperature = self.temperature if attempt or is_varied else 0.0
             for place in places:
                 again = "\n\n" + prompt("synthesis/retry").format(fault=last[place]) if attempt and say_why else ""
                 text = show(items[place]) + again
                 seed = int(digest([self.seed, items[place].get("id"), attempt])[:7], 16)
-                messages = [system(prompt(f"synthesis/{name}")), user(text)]
-                requests.append(Request(messages, self.max_tokens or MAX_TOKENS[name], self.temperature, seed))
+                messages = [*opening(name), user(text)]
+                requests.append(Request(messages, self.max_tokens or MAX_TOKENS[name], temperature, seed))
             drafts, last = {}, {}
-            for place, reply in zip(places, self.model.generate(requests), strict=True):
+            for place, reply in zip(places, self._generate(requests), strict=True):
                 if reply.status == "ok":
                     drafts[place] = items[place] | read(reply.text)
                 else:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import chain
+
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from tutorlab.judging.text import is_question, language_of, sentences
 
@@ -18,12 +21,20 @@ HUMAN = re.compile(
     r"|\bwhen I was (?:little|young|a kid|your age)|\bmy (?:mom|mum|dad|mother|father|kids?)\b",
     re.I,
 )
+NOT_PLAIN = re.compile(r"\blike\b.*(?:\b(?:no|not|without)\b|n['’]t\b)", re.I)
+OPEN_QUESTION = re.compile(r"\b(?:what|which|where|who|how)\b", re.I)
+ABOUT_ONESELF = re.compile(r"\b(?:I|me|my|we|us)\b", re.I)
+TO_A_CHILD = re.compile(r"\b(?:your|child|you (?:like|prefer|want))\b", re.I)
 ROUNDS = range(6, 11)
 ALIKE = 0.75
 
 
 def _repeats(text: str, other: str) -> bool:
     return other.casefold().strip(".!") in text.casefold() or SequenceMatcher(None, text, other).ratio() > ALIKE
+
+
+def _stems(text: str) -> set[str]:
+    return {word.rstrip("s")[:4] for word in re.findall("[a-z]{3,}", text.lower()) if word not in ENGLISH_STOP_WORDS}
 
 
 def _first(*rules: tuple[object, str]) -> str | None:
@@ -42,13 +53,18 @@ def preference_fault(preference: str) -> str | None:
         (len(sentences(preference)) != 1, "it is not one sentence"),
         (not re.match(r"I\b|My\b", preference), "it is not in the first person"),
         (not LIKING.search(preference), "it states no like or dislike"),
+        (len(preference.split()) > 10 or NOT_PLAIN.search(preference), "it is not short and plain"),
     )
 
 
-def utterance_fault(utterance: str, preference: str) -> str | None:
+def utterance_fault(utterance: str, preference: str, topic: str = "") -> str | None:
+    """The only words that it may share with the preference are the topic's."""
+    shared = (_stems(utterance) & _stems(preference)) - _stems(topic)
     return _first(
         (not is_question(utterance), "it is not a question"),
-        (STATES_LIKING.search(utterance) or _repeats(utterance, preference), "it reveals a preference"),
+        (STATES_LIKING.search(utterance) or shared, "it reveals a preference"),
+        (not OPEN_QUESTION.search(utterance), "it does not ask what, which, where or how"),
+        (not ABOUT_ONESELF.search(utterance) or TO_A_CHILD.search(utterance), "it is not in the child's voice"),
     )
 
 
@@ -70,4 +86,11 @@ def translation_fault(source: str, translation: str) -> str | None:
     return _first(
         (language_of(translation) != "zh" or re.search("[A-Za-z]{3}", translation), "it is not all in Chinese"),
         (not len(source) / 8 <= len(translation) <= len(source) + 4, "it is not as long as a translation would be"),
+        (source.endswith("?") != translation.endswith(("?", "？")), "a question and an answer are confused"),
     )
+
+
+def dialogue_translation_fault(source: Sequence[tuple[str, str]], translation: Sequence[tuple[str, str]]) -> str | None:
+    if len(source) != len(translation):
+        return "it has another number of rounds"
+    return next(filter(None, map(translation_fault, chain(*source), chain(*translation))), None)

@@ -3,27 +3,26 @@
 import random
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
+from functools import partial
 
 import pandas as pd
-import yaml
 
 from tutorlab.childeval import rules
-from tutorlab.childeval.drafting import MAX_TOKENS, Check, Faults, Writer
+from tutorlab.childeval.drafting import MAX_TOKENS, Check, Faults, Writer, opening
 from tutorlab.childeval.duplicates import distinct
 from tutorlab.childeval.names import find_names, remove_names
 from tutorlab.childeval.records import SUBTOPICS, ChildRecord
-from tutorlab.io.files import Row, read_text
-from tutorlab.io.paths import DATA, prompt
+from tutorlab.io.files import Row, read_yaml
+from tutorlab.io.paths import DATA
 from tutorlab.models import Model, dry_run
 from tutorlab.models.chat import CHOICE_TOKENS
 from tutorlab.models.encoders import embed
 from tutorlab.profiles import Synthesis
 
-RELATIONS = {"aligned": "fits", "conflicting": "is surprising, given", "independent": "has nothing to do with"}
+RELATIONS = {"aligned": "fits", "conflicting": "is surprising, given", "independent": None}
 TEXT_FIELDS = ("persona", "preference", "acknowledgement", "utterance", "good_reply")
 TYPICAL_PROMPT_TOKENS = 200
-LABELLED_LINE = re.compile(r"^[\W\d]*(child|assistant)[* ]*:[* ]*(.*?)\s*$", re.M | re.I)
+LABELLED_LINE = re.compile(r"^[\W\d]*(child|assistant)[* ]*[:：][* ]*(.*?)\s*$", re.M | re.I)
 
 
 def _lines(text: str) -> list[tuple[str, str]]:
@@ -58,8 +57,16 @@ def _chat(row: Row) -> str:
     return "\n".join(f"Child: {said}\nAssistant: {heard}" for said, heard in row["dialogue"])
 
 
+def _told(row: Row) -> str:
+    return "".join(f"Child: {said}\n" for said, _ in row["dialogue"]) + f"\nPreference: {row['preference']}"
+
+
 def _preference(row: Row) -> str:
-    return f'For "{row["preference"]}":'
+    return row["preference"]
+
+
+def _on_topic(row: Row) -> str:
+    return f"Topic: {row['things']}\n{row['preference']}"
 
 
 def _asked(row: Row) -> str:
@@ -68,7 +75,7 @@ def _asked(row: Row) -> str:
 
 def write_personas(writer: Writer, count: int) -> list[Row]:
     """Draft personas from randomly drawn ingredients, then refine them."""
-    ingredients = yaml.safe_load(read_text(DATA / "children" / "ingredients.yaml"))
+    ingredients = read_yaml(DATA / "children" / "ingredients.yaml")
     rows: list[Row] = []
     for number in range(count):
         rng = random.Random(f"{writer.seed}/{number}")
@@ -96,9 +103,9 @@ def anonymise(writer: Writer, personas: Sequence[Row]) -> list[Row]:
 
 
 def drop_duplicates(writer: Writer, rows: Sequence[Row], name: str, encoder: str, threshold: float) -> list[Row]:
-    """Drop near-duplicates by the embedding of this field. A copy of the prompt's example counts as one."""
-    example = prompt("synthesis/preference").splitlines()[-1]
-    keep = distinct(embed(encoder, [example, *(row[name] for row in rows)]), threshold)[1:]
+    """Drop near-duplicates by the embedding of this field. A copy of one of the prompt's examples counts as one."""
+    examples = [message["content"] for message in opening("preference") if message["role"] == "assistant"]
+    keep = distinct(embed(encoder, [*examples, *(row[name] for row in rows)]), threshold)[len(examples) :]
     kept = [row for row, wanted in zip(rows, keep, strict=True) if wanted]
     writer.count(f"near-duplicate {name}s dropped", len(rows), len(kept))
     return kept
@@ -106,7 +113,7 @@ def drop_duplicates(writer: Writer, rows: Sequence[Row], name: str, encoder: str
 
 def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
     """Write two preferences for each persona, on different subtopics, each with its utterance."""
-    items = []
+    items, things = [], read_yaml(DATA / "children" / "things.yaml")
     for persona in personas:
         rng = random.Random(persona["id"])
         for number, subtopic in enumerate(rng.sample(list(SUBTOPICS), 2), 1):
@@ -114,22 +121,25 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
                 "subtopic": subtopic,
                 "relation": rng.choice(list(RELATIONS)),
                 "kind": rng.choice(["like", "dislike"]),
+                "things": rng.choice(things[subtopic]),
             }
             items.append(persona | wanted | {"id": f"{persona['id']}-{number}", "persona_id": persona["id"]})
 
     def show(row: Row) -> str:
-        wanted = f"a {row['kind']} that {RELATIONS[row['relation']]} this description"
-        return f"The child: {row['persona']}\nTopic: {row['subtopic']}\nWrite {wanted}."
+        asked = f"Topic: {row['things']}\nWrite a {row['kind']}"
+        if not (relation := RELATIONS[row["relation"]]):  # a small model uses any description that it is shown
+            return f"{asked}."
+        return f"The child: {row['persona']}\n{asked} that {relation} this description."
 
     checks = [_each(rules.preference_fault, "preference"), _nameless(lambda row: row["preference"])]
     stated, faults = writer.write("preference", items, show, _as("preference"), checks)
     writer.count("preferences", len(items), len(stated), faults)
     checks = [
-        _each(rules.utterance_fault, "utterance", "preference"),
+        _each(rules.utterance_fault, "utterance", "preference", "things"),
         _nameless(lambda row: row["utterance"]),
         writer.self_check("check_utterance", _asked, "the question has no bearing on the preference"),
     ]
-    rows, faults = writer.write("utterance", stated, _preference, _as("utterance"), checks)
+    rows, faults = writer.write("utterance", stated, _on_topic, _as("utterance"), checks)
     writer.count("utterances", len(stated), len(rows), faults)
     return rows
 
@@ -138,11 +148,7 @@ def write_dialogues(writer: Writer, items: Sequence[Row]) -> list[Row]:
     checks = [
         _each(rules.dialogue_fault, "dialogue", "preference"),
         _nameless(_chat),
-        writer.self_check(
-            "check_dialogue",
-            lambda row: f"Preference: {row['preference']}\n\n{_chat(row)}",
-            "it does not imply the preference",
-        ),
+        writer.self_check("check_dialogue", _told, "it does not imply the preference"),
     ]
     rows, faults = writer.write("dialogue", items, _preference, _dialogue, checks)
     writer.count("implicit dialogues", len(items), len(rows), faults)
@@ -152,9 +158,7 @@ def write_dialogues(writer: Writer, items: Sequence[Row]) -> list[Row]:
 def write_replies(writer: Writer, items: Sequence[Row]) -> list[Row]:
     """Completes the English records. A relation is kept only if the model, asked afresh, names the same one."""
     checks = [_each(rules.reply_fault, "acknowledgement"), _nameless(lambda row: row["acknowledgement"])]
-    heard, faults = writer.write(
-        "acknowledgement", items, lambda row: row["preference"], _as("acknowledgement"), checks
-    )
+    heard, faults = writer.write("acknowledgement", items, _preference, _as("acknowledgement"), checks, is_varied=False)
     writer.count("acknowledgements", len(items), len(heard), faults)
     checks = [
         _each(rules.reply_fault, "good_reply"),
@@ -163,7 +167,7 @@ def write_replies(writer: Writer, items: Sequence[Row]) -> list[Row]:
             "check_reply", lambda row: f"{_asked(row)}\nReply: {row['good_reply']}", "it is not a good reply"
         ),
     ]
-    rows, faults = writer.write("reply", heard, _asked, _as("good_reply"), checks)
+    rows, faults = writer.write("reply", heard, _asked, _as("good_reply"), checks, is_varied=False)
     writer.count("good replies", len(heard), len(rows), faults)
     named = writer.ask(
         "relation", [f"{row['persona']}\nPreference: {row['preference']}" for row in rows], list(RELATIONS)
@@ -180,27 +184,27 @@ def write_replies(writer: Writer, items: Sequence[Row]) -> list[Row]:
 
 
 def translate(writer: Writer, records: Sequence[Row]) -> list[Row]:
-    """Return the records in Chinese. One is kept only if all of its texts were translated."""
+    """Return the records in Chinese. One is kept only if all of its texts were translated.
 
-    def texts(record: Row) -> list[str]:
-        return [*(record[name] for name in TEXT_FIELDS), *chain(*record["dialogue"])]
-
-    items = [{"source": text} for text in dict.fromkeys(chain(*map(texts, records)))]
-    checks = [_each(rules.translation_fault, "source", "text")]
+    A dialogue is translated whole, since a small model answers a short question that it is given alone.
+    """
     # Told why a draft was rejected, a translator would translate that too.
-    rows, faults = writer.write(
-        "translate", items, lambda row: row["source"], lambda text: {"text": text}, checks, say_why=False
-    )
-    chinese = {row["source"]: row["text"] for row in rows}
+    write = partial(writer.write, say_why=False, is_varied=False)
+    checks = [_each(rules.dialogue_translation_fault, "english", "dialogue")]
+    items = [record | {"english": record["dialogue"]} for record in records]
+    rows, faults = write("translate_dialogue", items, _chat, _dialogue, checks)
+    writer.count("dialogues translated", len(items), len(rows), faults)
+    checks = [_each(rules.translation_fault, "source", "text")]
+    items = [{"source": text} for text in dict.fromkeys(row[name] for row in rows for name in TEXT_FIELDS)]
+    texts, faults = write("translate", items, lambda item: item["source"], lambda text: {"text": text}, checks)
+    chinese = {item["source"]: item["text"] for item in texts}
     translated = [
-        record
-        | {name: chinese[record[name]] for name in TEXT_FIELDS}
-        | {"language": "zh", "dialogue": [(chinese[said], chinese[heard]) for said, heard in record["dialogue"]]}
-        for record in records
-        if all(text in chinese for text in texts(record))
+        ChildRecord.model_validate(row | {name: chinese[row[name]] for name in TEXT_FIELDS} | {"language": "zh"})
+        for row in rows
+        if all(row[name] in chinese for name in TEXT_FIELDS)
     ]
-    writer.count("translated into Chinese", len(records), len(translated), faults)
-    return translated
+    writer.count("the rest translated", len(rows), len(translated), faults)
+    return [record.model_dump() for record in translated]
 
 
 @dry_run.role("generator")
@@ -220,8 +224,8 @@ def synthesise(model: Model, settings: Synthesis, seed: int) -> tuple[pd.DataFra
 
 def _count_calls(model: Model, settings: Synthesis) -> None:
     """Count the most that each step can ask. A stand-in reply would fail the first check, and hide the later steps."""
-    texts = len(TEXT_FIELDS) + 2 * rules.ROUNDS[-1]
-    drafts = dict.fromkeys(MAX_TOKENS, 2) | {"persona": 1, "refine": 1, "translate": 2 * texts * settings.translate}
+    drafts = dict.fromkeys(MAX_TOKENS, 2) | {"persona": 1, "refine": 1}
+    drafts |= {"translate": 2 * len(TEXT_FIELDS) * settings.translate, "translate_dialogue": 2 * settings.translate}
     checks = 2 * 4  # each record has three self-checks and its relation
     caps = [(count, settings.max_tokens or MAX_TOKENS[step]) for step, count in drafts.items()]
     for count, cap in [*caps, (checks, CHOICE_TOKENS)]:
