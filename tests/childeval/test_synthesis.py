@@ -32,7 +32,7 @@ def generator(**changes):
         "acknowledgement": "Wet socks are no fun.",
         "reply": "Race the drops on the window.",
         "relation": "independent",
-        "translate_dialogue": "Child: 今天下雨了。\nAssistant：后来怎么样？\n" * len(CHAT),
+        "translate_dialogue": "Child: 今天下雨了。\n助手：后来怎么样？\n" * len(CHAT),
         **dict.fromkeys(("check_utterance", "check_dialogue", "check_reply"), "Yes"),
     } | changes
     by_prompt = {opening(name)[0]["content"]: answer for name, answer in answers.items()}
@@ -135,6 +135,7 @@ def test_blocks_give_what_one_at_a_time_gives(monkeypatch, seed, count, block):
         (rules.utterance_fault("Should I go out?", LIKE), "does not ask what"),
         (rules.utterance_fault("What do you want me to read?", LIKE), "child's voice"),
         (rules.translation_fault("Did you enjoy it?", "是的，我很享受。"), "question"),
+        (rules.translation_fault("What should I drink?", "你该喝什么？"), "become you"),
         (rules.dialogue_translation_fault(CHAT, [("下雨了。", "后来呢？")]), "number of rounds"),
         (rules.dialogue_fault([*CHAT, ("Bye!", "Take care.")], LIKE), "farewell"),
         (rules.dialogue_fault([*CHAT, ("And you?", "When I was little I swam.")], LIKE), "a person"),

@@ -87,6 +87,7 @@ def translation_fault(source: str, translation: str) -> str | None:
         (language_of(translation) != "zh" or re.search("[A-Za-z]{3}", translation), "it is not all in Chinese"),
         (not len(source) / 8 <= len(translation) <= len(source) + 4, "it is not as long as a translation would be"),
         (source.endswith("?") != translation.endswith(("?", "？")), "a question and an answer are confused"),
+        ("你" in translation and re.search(r"\bI\b", source) and "you" not in source.lower(), "I has become you"),
     )
 
 

@@ -22,11 +22,13 @@ from tutorlab.profiles import Synthesis
 RELATIONS = {"aligned": "fits", "conflicting": "is surprising, given", "independent": None}
 TEXT_FIELDS = ("persona", "preference", "acknowledgement", "utterance", "good_reply")
 TYPICAL_PROMPT_TOKENS = 200
-LABELLED_LINE = re.compile(r"^[\W\d]*(child|assistant)[* ]*[:：][* ]*(.*?)\s*$", re.M | re.I)
+LABELLED_LINE = re.compile(r"^[\W\d]*(child|assistant|孩子|助手)[* ]*[:：][* ]*(.*?)\s*$", re.M | re.I)
+TRANSLATED_LABELS = {"孩子": "child", "助手": "assistant"}
 
 
 def _lines(text: str) -> list[tuple[str, str]]:
-    return [(label.casefold(), line.strip('"“”')) for label, line in LABELLED_LINE.findall(text)]
+    found = LABELLED_LINE.findall(text)
+    return [(TRANSLATED_LABELS.get(label, label.casefold()), line.strip('"“”')) for label, line in found]
 
 
 def _as(name: str) -> Callable[[str], Row]:
@@ -137,7 +139,11 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
     checks = [
         _each(rules.utterance_fault, "utterance", "preference", "things"),
         _nameless(lambda row: row["utterance"]),
-        writer.self_check("check_utterance", _asked, "the question has no bearing on the preference"),
+        writer.self_check(
+            "check_utterance",
+            lambda row: f"Question: {row['utterance']}\nPreference: {row['preference']}",
+            "the question has no bearing on the preference",
+        ),
     ]
     rows, faults = writer.write("utterance", stated, _on_topic, _as("utterance"), checks)
     writer.count("utterances", len(stated), len(rows), faults)
