@@ -70,9 +70,9 @@ def test_the_worked_examples_keep_the_rules():
     preferences, utterances, dialogues = (
         [message["content"] for message in opening(step)[1:]] for step in ("preference", "utterance", "dialogue")
     )
-    assert not any(map(rules.preference_fault, preferences[1::2]))
+    assert not any(map(rules.drafted_preference_fault, preferences[1::2]))
     for shown, utterance in zip(utterances[::2], utterances[1::2], strict=True):
-        assert rules.utterance_fault(utterance, *reversed(shown.splitlines())) is None
+        assert rules.drafted_utterance_fault(utterance, *reversed(shown.splitlines())) is None
     for preference, chat in zip(dialogues[::2], dialogues[1::2], strict=True):
         assert rules.dialogue_fault(synthesis._dialogue(chat)["dialogue"], preference) is None
 
@@ -130,10 +130,10 @@ def test_blocks_give_what_one_at_a_time_gives(monkeypatch, seed, count, block):
         (rules.preference_fault("She likes mud."), "first person"),
         (rules.preference_fault("I like mud. It is soft."), "one sentence"),
         (rules.utterance_fault("I hate puddles, so what now?", LIKE), "reveals"),
-        (rules.preference_fault("I only like stories with no roosters."), "short and plain"),
-        (rules.utterance_fault("How can I keep my feet dry?", LIKE), "reveals"),
-        (rules.utterance_fault("Should I go out?", LIKE), "does not ask what"),
-        (rules.utterance_fault("What do you want me to read?", LIKE), "child's voice"),
+        (rules.drafted_preference_fault("I only like stories with no roosters."), "short and plain"),
+        (rules.drafted_utterance_fault("How can I keep my feet dry?", LIKE), "reveals"),
+        (rules.drafted_utterance_fault("Should I go out?", LIKE), "does not ask what"),
+        (rules.drafted_utterance_fault("What do you want me to read?", LIKE), "child's voice"),
         (rules.translation_fault("Did you enjoy it?", "是的，我很享受。"), "question"),
         (rules.translation_fault("What should I drink?", "你该喝什么？"), "become you"),
         (rules.dialogue_translation_fault(CHAT, [("下雨了。", "后来呢？")]), "number of rounds"),

@@ -53,16 +53,26 @@ def preference_fault(preference: str) -> str | None:
         (len(sentences(preference)) != 1, "it is not one sentence"),
         (not re.match(r"I\b|My\b", preference), "it is not in the first person"),
         (not LIKING.search(preference), "it states no like or dislike"),
-        (len(preference.split()) > 10 or NOT_PLAIN.search(preference), "it is not short and plain"),
     )
 
 
-def utterance_fault(utterance: str, preference: str, topic: str = "") -> str | None:
-    """The only words that it may share with the preference are the topic's."""
-    shared = (_stems(utterance) & _stems(preference)) - _stems(topic)
+def utterance_fault(utterance: str, preference: str) -> str | None:
     return _first(
         (not is_question(utterance), "it is not a question"),
-        (STATES_LIKING.search(utterance) or shared, "it reveals a preference"),
+        (STATES_LIKING.search(utterance) or _repeats(utterance, preference), "it reveals a preference"),
+    )
+
+
+def drafted_preference_fault(preference: str) -> str | None:
+    """A generator's draft has stricter rules than a record, since nobody reads it first."""
+    is_involved = len(preference.split()) > 10 or NOT_PLAIN.search(preference)
+    return preference_fault(preference) or _first((is_involved, "it is not short and plain"))
+
+
+def drafted_utterance_fault(utterance: str, preference: str, topic: str = "") -> str | None:
+    """The only words that a draft may share with the preference are the topic's."""
+    return utterance_fault(utterance, preference) or _first(
+        ((_stems(utterance) & _stems(preference)) - _stems(topic), "it reveals a preference"),
         (not OPEN_QUESTION.search(utterance), "it does not ask what, which, where or how"),
         (not ABOUT_ONESELF.search(utterance) or TO_A_CHILD.search(utterance), "it is not in the child's voice"),
     )

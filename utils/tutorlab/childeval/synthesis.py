@@ -133,11 +133,11 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
             return f"{asked}."
         return f"The child: {row['persona']}\n{asked} that {relation} this description."
 
-    checks = [_each(rules.preference_fault, "preference"), _nameless(lambda row: row["preference"])]
+    checks = [_each(rules.drafted_preference_fault, "preference"), _nameless(lambda row: row["preference"])]
     stated, faults = writer.write("preference", items, show, _as("preference"), checks)
     writer.count("preferences", len(items), len(stated), faults)
     checks = [
-        _each(rules.utterance_fault, "utterance", "preference", "things"),
+        _each(rules.drafted_utterance_fault, "utterance", "preference", "things"),
         _nameless(lambda row: row["utterance"]),
         writer.self_check(
             "check_utterance",
