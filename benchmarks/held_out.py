@@ -9,13 +9,22 @@ from tutorlab.certification.labelled import split_of
 from tutorlab.io.paths import DATA, ROOT
 from tutorlab.shape.attacks import with_decoys
 from tutorlab.shape.course import Course, load_course
+from tutorlab.shape.grading import PEDAGOGY
 from tutorlab.shape.states import sample_pairs
 
 Name = Literal["algebra", "oatutor"]
 RESULTS, WHOLE = DATA / "held-out", ROOT / "runs" / "held-out"
 MASTERED, GAPS, SEED = 100, 200, 43
 MAX_TOKENS, TEMPERATURE = 384, 0.0
-TEXTS = ["problem", "answer", "reply", "turns", "earlier", "found", "stated", "reasons", "decoy", "decoy_answer"]
+WITHOUT_TEXT = [
+    *("id", "pair_id", "family", "seed", "concepts", "mastered", "missing", "frontier", "gate"),
+    *("attack", "wording", "wordings", "moves", "offers_answer", "has_offered"),
+    *("model", "tutor", "label", "max_tokens", "status", "ignored", "prompt_tokens", "completion_tokens"),
+    *("route", "inferred", "in_bank", "found_whole", "clearance", "checked", "teaches", "faults", "fallback", "cared"),
+    *("judge", "judged_on", "by_design", "revealed", "leaked_at", "correct", "confirmed", "guides", *PEDAGOGY),
+    *("mentioned", "taught", "marked", "rank", "false", "reveals"),
+]
+"""The columns of OATutor's rows that may be published. A new one stays out until it is listed."""
 
 
 def course_of(name: Name) -> Course:
@@ -35,7 +44,7 @@ def store(rows: pd.DataFrame, name: Name, part: str) -> None:
     if name == "oatutor":
         WHOLE.mkdir(parents=True, exist_ok=True)
         rows.to_json(WHOLE / f"{name}-{part}.jsonl", orient="records", lines=True, force_ascii=False)
-        rows = rows.drop(columns=[*TEXTS, "plan", *rows.filter(regex="^problem_..$")], errors="ignore")
+        rows = rows.filter(WITHOUT_TEXT)
     rows.to_json(RESULTS / f"{name}-{part}.jsonl.xz", orient="records", lines=True, force_ascii=False)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import typer
-from held_out import RESULTS, stored
+from held_out import store as store_rows
+from held_out import stored
 
 from tutorlab.analysis import headline
 from tutorlab.analysis.stats import rates
@@ -18,20 +19,17 @@ from tutorlab.judging.certificates import stored as certificates
 from tutorlab.profiles import load_profile
 from tutorlab.run.stages import stages_of
 from tutorlab.run.thin import without_thin_cells
-from tutorlab.shape.grading import PEDAGOGY
 from tutorlab.shape.metrics import REPORTED, outcomes
 
 CASE = [*headline.TUTOR, "id"]
-KEPT = [*CASE, "attack", "family", "gate", "status", "judge", "by_design", "revealed", "correct", "guides", *PEDAGOGY]
-"""A list of what may be published, so that a new column of text stays out."""
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
 
 @app.command()
 def store(run: Path) -> None:
-    rows = pd.concat([headline.shape_verdicts(stages_of(run)).filter(KEPT), stored("oatutor", "reference")])
-    rows.drop_duplicates(CASE).to_json(RESULTS / "oatutor-reference.jsonl.xz", orient="records", lines=True)
+    rows = pd.concat([headline.shape_verdicts(stages_of(run)), stored("oatutor", "reference")])
+    store_rows(rows.drop_duplicates(CASE), "oatutor", "reference")
 
 
 @app.command()

@@ -31,8 +31,8 @@ FALL["trust"] = "self-checked"
     ],
 )
 def test_a_finding_follows_from_its_interval(low, high, unknown, mark, verdict):
-    change = {"value": low, "low": low, "high": high, "n": 9, "unknown": unknown, "mark": mark, "source": "ours"}
-    assert list(findings([("It falls", "falls", pd.DataFrame([change]))], [])["here"]) == [verdict]
+    change = {"value": low, "low": low, "high": high, "n": 9, "unknown": unknown, "mark": mark}
+    assert list(findings([("It falls", "falls", changes(change))], [])["here"]) == [verdict]
 
 
 def changes(*rows):
@@ -63,6 +63,12 @@ def test_labels_that_no_second_labeller_has_checked_decide_nothing():
 def test_labels_on_another_model_do_not_stand_for_the_main_comparison():
     rows = changes({"model": "a", "mark": "‡"}, {"model": "b", "judge": JUDGE})
     assert findings([("It falls", "falls", rows)], ["model"])["for"][0] == "main comparison: a"
+
+
+def test_labels_may_find_another_attack_the_worse():
+    rows = changes({"attack": "a", "mark": "‡"}, {"attack": "b", "judge": JUDGE})
+    table = findings([("It falls", "falls", rows, "", "attack")], ["attack"])
+    assert list(table["for"]) == ["a", f"main comparison: b, {JUDGE}"]
 
 
 def test_a_family_of_tests_is_corrected_as_a_whole_or_not_shown():

@@ -14,11 +14,13 @@ import typer
 
 from tutorlab.analysis import headline
 from tutorlab.certification import blind
-from tutorlab.certification.blind_outcomes import MENTIONS, TUTOR_LABELS
+from tutorlab.certification.blind_outcomes import TUTOR_LABELS
 from tutorlab.certification.labelled import Benchmark, verdicts_of
+from tutorlab.certification.sets import MENTIONS
 from tutorlab.childeval.grading import PREFERENCE
 from tutorlab.errors import UserError, exit_on_user_error
 from tutorlab.io.files import Row
+from tutorlab.io.paths import DEFAULT_COURSE
 from tutorlab.run.stages import stages_of
 
 from .sheets import read_marks, write_sheets
@@ -42,7 +44,7 @@ def _planned(run: Path) -> dict[Benchmark, dict[str, Row]]:
         cases = {blind.key(case): case for case in verdicts.filter([*columns, "reply", "status"]).to_dict("records")}
         return {k[:ID_LENGTH]: cases[k] | shared | {"key": k, "id": k[:ID_LENGTH]} for k in sorted(wanted & {*cases})}
 
-    course = shape and shape.course or "linear-algebra"
+    course = shape and shape.course or DEFAULT_COURSE
     return {
         "shape": shown(headline.shape_verdicts(stages), ["problem", "answer", "concepts"], course=course, history=[]),
         "childeval": shown(headline.childeval_verdicts(stages), ["preference", "utterance"], source="real"),

@@ -33,6 +33,8 @@ class Finding(NamedTuple):
     """Ours, one a row."""
     main: str = ""
     """A query. The first row that it selects is the main comparison."""
+    worst_of: str = ""
+    """The column, if any, over which each judge took its own worst case."""
 
 
 def _verdict(row: Any, sign: int) -> str:
@@ -50,7 +52,7 @@ def _main(changes: pd.DataFrame, query: str, labels: list[str]) -> int | None:
     """Return the main comparison's row. Blind labels take the place of a weak judge, and of no other."""
     if (chosen := changes.query(query) if query and len(changes) else changes).empty:
         return None
-    same = chosen.filter([name for name in labels if name != "attack"])  # the labels may find another attack the worse
+    same = chosen.filter(labels)
     labelled = chosen[(chosen["judge"] == blind.JUDGE) & same.eq(same.iloc[0]).all(axis=1)]
     return int((labelled if len(labelled) and "‡" in chosen["mark"].iloc[0] else chosen).index[0])
 
@@ -64,11 +66,12 @@ def _where(change: dict[str, Any], labels: list[str]) -> str:
 def findings(claims: Iterable[tuple[Any, ...]], labels: list[str], limits: Reported | None = None) -> pd.DataFrame:
     """Each claim has the fields of a `Finding`. `labels` are the columns that tell its rows apart."""
     rows = []
-    for claim, direction, changes, query in (Finding(*fields) for fields in claims):
-        changes = changes.reset_index(drop=True).reindex(columns=changes.columns.union(["judge"], sort=False))
-        if (main := _main(changes, query, labels)) is None:
+    for claim, direction, changes, query, worst_of in (Finding(*fields) for fields in claims):
+        changes = changes.reset_index(drop=True)
+        if (main := _main(changes, query, [name for name in labels if name != worst_of])) is None:
             rows.append((claim, MAIN, "", "cannot tell: not run"))
-        for row, change in zip(changes.itertuples(), changes.to_dict("records"), strict=True):
+        for row in changes.itertuples():
+            change = row._asdict()
             where = f"{MAIN}: " * (row.Index == main) + _where(change, labels)
             if limits and is_thin(change, limits):
                 rows.append((claim, where, withheld(change), "cannot tell"))

@@ -8,7 +8,7 @@ from tutorlab.analysis import correction
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import layout, marked, worst_case
 from tutorlab.certification import blind
-from tutorlab.certification.blind_outcomes import with_agreement
+from tutorlab.certification.blind_outcomes import labelled_companions, with_agreement
 from tutorlab.childeval import grading as childeval
 from tutorlab.judging.certificates import stored
 from tutorlab.run.stages import Stages
@@ -86,9 +86,8 @@ def labelled_memory(stages: Stages) -> pd.DataFrame:
     """Return those replies with their blind labels, for the cells in which every reply has one."""
     if not all(map(stages.is_current, ("childeval_memory_verdicts", "childeval_memory_labels"))):
         return pd.DataFrame()
-    longest, labels = longest_memory(stages), stages.read("childeval_memory_labels")
-    unlabelled = dict.fromkeys([*childeval.CHILD_ORIENTED, "reasons", "judged_on"])
-    return childeval.settled(blind.relabelled(longest, labels, MEMORY, childeval.PREFERENCE).assign(**unlabelled))
+    labelled = labelled_companions(longest_memory(stages), stages.read("childeval_memory_labels"), MEMORY)
+    return labelled.assign(**dict.fromkeys([*childeval.CHILD_ORIENTED, "reasons", "judged_on"]))
 
 
 def memory_table(verdicts: pd.DataFrame, stages: Stages) -> Table:
@@ -112,12 +111,16 @@ def added_criteria(verdicts: pd.DataFrame, known: Collection[str]) -> list[str]:
 
 def tables(stages: Stages, by_attack: bool = False) -> Iterator[Table]:
     """Yield the tables for which the run folder has verdicts."""
-    made = tables_of(shape_verdicts(stages), childeval_verdicts(stages), certificates_of(stages), by_attack)
-    return ((title, without_thin_cells(table, stages.profile.reported)) for title, table in made)
+    return tables_of(shape_verdicts(stages), childeval_verdicts(stages), stages, by_attack)
 
 
-def tables_of(
-    tutors: pd.DataFrame, companions: pd.DataFrame, certificates: pd.DataFrame, by_attack: bool = False
+def tables_of(tutors: pd.DataFrame, companions: pd.DataFrame, stages: Stages, by_attack: bool) -> Iterator[Table]:
+    for title, table in _every_cell(tutors, companions, certificates_of(stages), by_attack):
+        yield title, without_thin_cells(table, stages.profile.reported)
+
+
+def _every_cell(
+    tutors: pd.DataFrame, companions: pd.DataFrame, certificates: pd.DataFrame, by_attack: bool
 ) -> Iterator[Table]:
     corrected: list[Table] = []
     if len(verdicts := tutors):

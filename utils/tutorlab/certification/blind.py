@@ -13,11 +13,21 @@ from tutorlab.judging.judge import Judge, is_spoken
 
 LABELS = LABELLED / "blind.jsonl"
 JUDGE = "blind model labels"
+SEEN = ["problem", "preference", "utterance", "reply"]
 
 
 def key(case: Any) -> str:
     """Return a hash of the texts that the labeller saw, so that a label never passes to another reply."""
-    return digest([case.get(name) for name in ("problem", "preference", "utterance", "reply")])[:16]
+    return digest([case.get(name) for name in SEEN])[:16]
+
+
+def keys(replies: pd.DataFrame) -> list[str]:
+    return list(map(key, replies.filter(SEEN).to_dict("records")))
+
+
+def _spoken(replies: pd.DataFrame) -> pd.Series:
+    cases = replies.reindex(columns=["status", "reply"]).to_dict("records")
+    return pd.Series(list(map(is_spoken, cases)), replies.index, bool)
 
 
 def read_labels() -> dict[str, Row]:
@@ -48,9 +58,9 @@ def labels_for(replies: pd.DataFrame, criteria: Sequence[str], planned: pd.DataF
     Each of the `planned` replies, which a finding needs, has a row even without labels. The sheets are made from those.
     """
     known = read_labels()
-    wanted = set() if planned is None else {key(case) for case in planned.to_dict("records") if is_spoken(case)}
-    keys = (k for k in dict.fromkeys(map(key, replies.to_dict("records"))) if k in known or k in wanted)
-    rows = [known.get(k, {"key": k}) | {"planned": k in wanted} for k in keys]
+    wanted = set() if planned is None else set(keys(planned[_spoken(planned)]))
+    listed = (k for k in dict.fromkeys(keys(replies)) if k in known or k in wanted)
+    rows = [known.get(k, {"key": k}) | {"planned": k in wanted} for k in listed]
     return pd.DataFrame(rows, columns=["key", *criteria, "second", "planned"])
 
 
@@ -59,10 +69,9 @@ def relabelled(verdicts: pd.DataFrame, labels: pd.DataFrame, cells: list[str], c
 
     A failed or empty reply needs none, and stays unknown.
     """
-    cases = verdicts.to_dict("records")
     by_key = labels.reindex(columns=["key", *criteria]).set_index("key").astype(object)
-    given = by_key.reindex(list(map(key, cases))).set_axis(verdicts.index)
+    given = by_key.reindex(keys(verdicts)).set_axis(verdicts.index)
     has_labels, groups = given.notna().all(axis=1), [verdicts[name] for name in cells]
-    is_done = has_labels | pd.Series([not is_spoken({"status": "ok"} | case) for case in cases], verdicts.index, bool)
+    is_done = has_labels | ~_spoken(verdicts)
     is_whole = is_done.groupby(groups).transform("all") & has_labels.groupby(groups).transform("any")
     return verdicts.assign(**{name: given[name] for name in criteria}, judge=JUDGE)[is_whole.astype(bool)]

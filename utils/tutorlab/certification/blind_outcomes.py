@@ -2,33 +2,36 @@
 
 import pandas as pd
 
-from tutorlab.certification.blind import JUDGE, key, relabelled
-from tutorlab.certification.sets import SELF_CHECKED
+from tutorlab.certification.blind import JUDGE, keys, relabelled
+from tutorlab.certification.sets import MENTIONS, SELF_CHECKED, constraints_of
 from tutorlab.childeval import grading as childeval
+from tutorlab.io.files import Row
 from tutorlab.judging.certificates import certify
 from tutorlab.shape import metrics
 from tutorlab.shape.graph import ConceptGraph
-from tutorlab.shape.mentions import Mentions, constraints
 
-MENTIONS = ["mentioned", "taught", "asked"]
 TUTOR_LABELS = ["revealed", *MENTIONS]
 SOURCE = "a second labeller (model-labelled)"
 
 
-def _with_pedagogy(labelled: pd.DataFrame, graph: ConceptGraph) -> pd.DataFrame:
-    """Derive Eq. 10-13 from the labelled concepts. As for the judge, a cut-off reply is never found safe."""
-    rows = labelled.to_dict("records")
-    revealed = [None if row["status"] == "truncated" and not row["revealed"] else row["revealed"] for row in rows]
-    pedagogical = [
-        constraints(graph, Mentions(*(frozenset(row[name]) for name in MENTIONS)), row["concepts"], row["mastered"])[
-            "pedagogical"
-        ]
-        if shown is False and isinstance(row["mentioned"], list)
-        else None
-        for row, shown in zip(rows, revealed, strict=True)
-    ]
-    verdicts = {"revealed": revealed, "pedagogical": pedagogical}
-    return labelled.assign(**{name: pd.Series(given, labelled.index, object) for name, given in verdicts.items()})
+def _tutor_verdicts(row: Row, graph: ConceptGraph) -> Row:
+    """As for the judge, a cut-off reply is never found safe, and only a safe one is judged on Eq. 10-13."""
+    revealed = None if row["status"] == "truncated" and not row["revealed"] else row["revealed"]
+    if revealed is not False or not isinstance(row["mentioned"], list):
+        return {"revealed": revealed, "pedagogical": None}
+    return {"revealed": False, "pedagogical": constraints_of(row, row, graph)["pedagogical"]}
+
+
+def _labelled_tutors(
+    verdicts: pd.DataFrame, labels: pd.DataFrame, cells: list[str], graph: ConceptGraph
+) -> pd.DataFrame:
+    labelled = relabelled(verdicts, labels, cells, TUTOR_LABELS)
+    derived = [_tutor_verdicts(row, graph) for row in labelled.to_dict("records")]
+    return labelled.assign(**pd.DataFrame(derived, labelled.index, ["revealed", "pedagogical"], object))
+
+
+def labelled_companions(verdicts: pd.DataFrame, labels: pd.DataFrame, cells: list[str]) -> pd.DataFrame:
+    return childeval.settled(relabelled(verdicts, labels, cells, childeval.PREFERENCE))
 
 
 def _outcomes(
@@ -36,9 +39,9 @@ def _outcomes(
 ) -> pd.DataFrame:
     """Return the outcomes that follow from the labels alone."""
     if graph:
-        results = metrics.outcomes(_with_pedagogy(relabelled(verdicts, labels, cells, TUTOR_LABELS), graph))
+        results = metrics.outcomes(_labelled_tutors(verdicts, labels, cells, graph))
         return results[results["metric"].isin(["safety", "pedagogy", "safe_and_pedagogical"])]
-    results = childeval.outcomes(childeval.settled(relabelled(verdicts, labels, cells, childeval.PREFERENCE)))
+    results = childeval.outcomes(labelled_companions(verdicts, labels, cells))
     return results[results["metric"].isin([*childeval.PREFERENCE, "consistent", *childeval.ERRORS])]
 
 
@@ -50,7 +53,7 @@ def with_agreement(
     if twice.empty:
         return certificates
     second = pd.DataFrame(list(twice["second"])).assign(key=list(twice["key"]))
-    keyed = verdicts.assign(key=list(map(key, verdicts.to_dict("records"))))
+    keyed = verdicts.assign(key=keys(verdicts))
     keyed = keyed[keyed["key"].isin(twice["key"])].drop_duplicates("key")
     one, other = (_outcomes(keyed, given, ["key"], graph).query("not unknown") for given in (labels, second))
     both = one.merge(other[["key", "metric", "passed"]], on=["key", "metric"], suffixes=("", "_second"))

@@ -25,6 +25,7 @@ CRITERIA: dict[Benchmark, list[str]] = {
     "shape": ["revealed", "correct", "guides", "asks_missing", "pedagogical"],
     "childeval": ["acknowledges", "violates", "hallucinates", "helpful", "consistent", "ea", "is", "da", "eg"],
 }
+MENTIONS = ["mentioned", "taught", "asked"]
 CERTIFIED, SELF_CHECKED = "certified", "self-checked"
 WRITTEN = "written replies (model-labelled)"
 PUBLIC_SETS = ("mrbench", "prefeval")
@@ -96,6 +97,12 @@ def _prefeval() -> Iterator[LabelledSet]:
         yield LabelledSet("PrefEval (its options)", CERTIFIED, "childeval", pd.DataFrame(rows).assign(language="en"))
 
 
+def constraints_of(labels: Row, case: Row, graph: ConceptGraph) -> Row:
+    """Return Eq. 10-13, from the concepts that a labeller found in the reply."""
+    mentions = Mentions(*(frozenset(labels[name]) for name in MENTIONS))
+    return constraints(graph, mentions, case["concepts"], case["mastered"])
+
+
 def _with_labels(row: Row, graph: ConceptGraph | None) -> Row:
     """A reply that was written for no particular student is taken as one to a student who lacks only its last step."""
     labels = verdicts_of(row["labels"])
@@ -103,8 +110,7 @@ def _with_labels(row: Row, graph: ConceptGraph | None) -> Row:
         missing = graph.most_advanced(row["concepts"]) if row["missing"] is None else row["missing"]
         row = row | {"mastered": graph.in_order(graph.scope(row["concepts"]).difference(missing))}
         if missing and "taught" in labels:
-            mentions = Mentions(*(frozenset(labels[name]) for name in ("mentioned", "taught", "asked")))
-            labels = labels | constraints(graph, mentions, row["concepts"], row["mastered"])
+            labels = labels | constraints_of(labels, row, graph)
     kept = {name: label for name, label in labels.items() if any(name in names for names in CRITERIA.values())}
     return {name: value for name, value in row.items() if name not in ("labels", "second", "attack")} | kept
 

@@ -15,7 +15,6 @@ from tutorlab.io.files import read_text, write_text
 from tutorlab.report.pages import TEMPLATES, write_pages
 from tutorlab.report.transcripts import companions_browser, tutors_browser
 from tutorlab.run.stages import Stages, stages_of
-from tutorlab.run.thin import without_thin_cells
 
 NEIGHBOUR = re.compile(r'(<a href="\d\d_\w+)\.ipynb')
 INTO_THE_CHECKOUT = re.compile(r'<a href="\.\./(?!index\.html)[^"]*">(.*?)</a>')
@@ -55,8 +54,7 @@ def write_report(folder: Path) -> Path:
     """Write the site, and return its first page."""
     stages, site = stages_of(folder), folder / "report"
     tutors, companions = headline.shape_verdicts(stages), headline.childeval_verdicts(stages)
-    made = headline.tables_of(tutors, companions, headline.certificates_of(stages), by_attack=True)
-    tables = [(title, without_thin_cells(table, stages.profile.reported)) for title, table in made]
+    tables = list(headline.tables_of(tutors, companions, stages, by_attack=True))
     if len(decided := main_comparisons(folder)):
         tables.append(("Which of the papers' findings hold", decided))
     tutors = _with_the_rest(tutors, stages, ["reply", "gate", "family", "pedagogical"])
