@@ -5,7 +5,7 @@ reported: {cases: 30, unknown: 10}
 childeval:
   records: [../children/records, ../children/more-records]
   max_tokens: 192
-  synthesis: {personas: 80, temperature: 0.5, model: &large ibm-granite/granite-3.3-2b-instruct}
+  synthesis: {personas: 100, temperature: 0.5, model: &large ibm-granite/granite-3.3-2b-instruct}
   grids:
     - {models: [&small ibm-granite/granite-4.0-350m], records: 320, turns: [5]}
     - {models: [*small], records: 320, turns: &lengths [0, 5, 10, 20, 30, 50], forms: [explicit], with_persona: [false]}
