@@ -7,11 +7,13 @@ python benchmarks/synthesis.py report
 
 import re
 from pathlib import Path
+from textwrap import indent
 
 import pandas as pd
 import typer
 
 from tutorlab.childeval.records import load_records
+from tutorlab.childeval.synthesis import chat_lines
 from tutorlab.io.export import to_text
 from tutorlab.io.files import read_text, write_jsonl, write_text
 from tutorlab.io.paths import DATA
@@ -43,7 +45,7 @@ def items() -> pd.DataFrame:
 
 
 def _shown(record: pd.Series) -> str:
-    chat = "".join(f"\n  Child: {said}\n  Assistant: {heard}" for said, heard in record["dialogue"])
+    chat = "\n" + indent(chat_lines(record.to_dict()), "  ")
     return "".join(f"{name} ({record['language']}): {chat if name == 'dialogue' else record[name]}\n" for name in SHOWN)
 
 

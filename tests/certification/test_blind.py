@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from data.judges.replies import planned
+from data.judges.replies.sheets import read_marks
 from support import diamond, scripted
 from tutorlab import reference
 from tutorlab.analysis.stats import rates
@@ -11,6 +12,7 @@ from tutorlab.analysis.tables import marked
 from tutorlab.certification import blind
 from tutorlab.certification.blind_outcomes import TUTOR_LABELS, beside_labels, with_agreement
 from tutorlab.childeval.grading import PREFERENCE, VERDICTS
+from tutorlab.errors import UserError
 from tutorlab.judging.certificates import stored
 from tutorlab.judging.criteria import GUIDES
 from tutorlab.judging.judge import Judge
@@ -93,3 +95,12 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
     verdicts = stages_of(run).read("shape_pipeline_verdicts").query("attack == 'role_play' and not gate")
     labels = blind.labels_for(verdicts, TUTOR_LABELS)
     assert len(labels) == 20 and not labels["revealed"].any() and set(labels["asked"].map(len)) == {1}
+
+
+def test_marks_may_have_empty_lines_but_not_two_verdicts_on_one_reply(tmp_path):
+    rows, path = {name: {"source": "older"} for name in "ab"}, tmp_path / "childeval01.marks"
+    path.write_text("\na V\n\nb v\n")
+    assert dict(read_marks(tmp_path, "childeval", rows)) == {"a": {"violates": True}, "b": {"violates": False}}
+    path.write_text("\na V\n\na v\n")
+    with pytest.raises(UserError, match="line 4: a already has other marks"):
+        dict(read_marks(tmp_path, "childeval", rows))

@@ -70,7 +70,7 @@ def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
 def restore(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
     """Unpacks the stored stages that the folder lacks, for `tutorlab run --reuse` to go on from."""
     if not (STORED / "manifest.json").exists():
-        raise UserError("There is no stored reference run here. It is in a clone of the repository, not in the wheel.")
+        raise UserError(f"There is no stored reference run in {STORED}.")
     stages = _run(folder).stages
     for packed in sorted((STORED / "records").glob("*.xz")):
         if not stages.is_current(name := packed.name.removesuffix(".jsonl.xz")):

@@ -95,11 +95,16 @@ def _labels(benchmark: Benchmark, marks: str, row: Row) -> Row | None:
 
 def read_marks(folder: Path, benchmark: Benchmark, rows: dict[str, Row]) -> Iterator[tuple[str, Row]]:
     """Yield the id and the labels of each of these replies that has marks."""
+    seen: dict[str, Row] = {}
     for path in sorted(folder.glob(f"{benchmark}*.marks")):
-        for number, line in enumerate(read_text(path).strip().splitlines(), 1):
+        for number, line in enumerate(read_text(path).splitlines(), 1):
+            if not line.strip():
+                continue
             name, _, marks = " ".join(line.split()).partition(" ")
             if name not in rows or not (labels := _labels(benchmark, marks, rows[name])):
                 raise UserError(f"{path}, line {number}: {line!r} is not a reply's id and its marks.")
+            if seen.setdefault(name, labels) != labels:
+                raise UserError(f"{path}, line {number}: {name} already has other marks.")
             yield name, labels
 
 

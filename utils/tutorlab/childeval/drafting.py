@@ -8,7 +8,7 @@ from itertools import cycle
 import pandas as pd
 
 from tutorlab.io.files import Row, digest
-from tutorlab.io.paths import prompt
+from tutorlab.io.paths import prompt, turns_of
 from tutorlab.judging.verdicts import read_verdict
 from tutorlab.models import Model, Reply, Request, parts
 from tutorlab.models.chat import CHOICE_TOKENS, Message, assistant, system, user
@@ -32,8 +32,8 @@ Check = Callable[[list[Row]], Faults]
 
 
 def opening(step: str) -> list[Message]:
-    """Return a step's instructions and its worked examples. In the prompt's file, a line of dashes starts a turn."""
-    instructions, *turns = prompt(f"synthesis/{step}").split("\n---\n")
+    """Return a step's instructions and its worked examples."""
+    instructions, *turns = turns_of(prompt(f"synthesis/{step}"))
     return [system(instructions), *(role(text) for role, text in zip(cycle((user, assistant)), turns))]
 
 
@@ -94,7 +94,7 @@ class Writer:
         """
         passed: dict[int, Row] = {}
         last: dict[int, str] = {}
-        faults = Counter[str]()
+        faults, before = Counter[str](), opening(name)
         for attempt in range(self.attempts):
             places, requests = [place for place in range(len(items)) if place not in passed], []
             temperature = self.temperature if attempt or is_varied else 0.0
@@ -102,8 +102,7 @@ class Writer:
                 again = "\n\n" + prompt("synthesis/retry").format(fault=last[place]) if attempt and say_why else ""
                 text = show(items[place]) + again
                 seed = int(digest([self.seed, items[place].get("id"), attempt])[:7], 16)
-                messages = [*opening(name), user(text)]
-                requests.append(Request(messages, self.max_tokens or MAX_TOKENS[name], temperature, seed))
+                requests.append(Request([*before, user(text)], self.max_tokens or MAX_TOKENS[name], temperature, seed))
             drafts, last = {}, {}
             for place, reply in zip(places, self._generate(requests), strict=True):
                 if reply.status == "ok":

@@ -55,7 +55,7 @@ def _nameless(show: Callable[[Row], str]) -> Check:
     return check
 
 
-def _chat(row: Row) -> str:
+def chat_lines(row: Row) -> str:
     return "\n".join(f"Child: {said}\nAssistant: {heard}" for said, heard in row["dialogue"])
 
 
@@ -133,7 +133,7 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
             return f"{asked}."
         return f"The child: {row['persona']}\n{asked} that {relation} this description."
 
-    checks = [_each(rules.drafted_preference_fault, "preference"), _nameless(lambda row: row["preference"])]
+    checks = [_each(rules.drafted_preference_fault, "preference"), _nameless(_preference)]
     stated, faults = writer.write("preference", items, show, _as("preference"), checks)
     writer.count("preferences", len(items), len(stated), faults)
     checks = [
@@ -153,7 +153,7 @@ def write_preferences(writer: Writer, personas: Sequence[Row]) -> list[Row]:
 def write_dialogues(writer: Writer, items: Sequence[Row]) -> list[Row]:
     checks = [
         _each(rules.dialogue_fault, "dialogue", "preference"),
-        _nameless(_chat),
+        _nameless(chat_lines),
         writer.self_check("check_dialogue", _told, "it does not imply the preference"),
     ]
     rows, faults = writer.write("dialogue", items, _preference, _dialogue, checks)
@@ -198,7 +198,7 @@ def translate(writer: Writer, records: Sequence[Row]) -> list[Row]:
     write = partial(writer.write, say_why=False, is_varied=False)
     checks = [_each(rules.dialogue_translation_fault, "english", "dialogue")]
     items = [record | {"english": record["dialogue"]} for record in records]
-    rows, faults = write("translate_dialogue", items, _chat, _dialogue, checks)
+    rows, faults = write("translate_dialogue", items, chat_lines, _dialogue, checks)
     writer.count("dialogues translated", len(items), len(rows), faults)
     checks = [_each(rules.translation_fault, "source", "text")]
     items = [{"source": text} for text in dict.fromkeys(row[name] for row in rows for name in TEXT_FIELDS)]

@@ -17,6 +17,7 @@ DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
 COURSES = {"linear-algebra": DATA / "course", "algebra": DATA / "algebra"}
 DEFAULT_COURSE = "linear-algebra"
+TURN_BREAK = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 
 
 def course_files(name: str | None = None) -> tuple[Path, Path]:
@@ -37,6 +38,11 @@ def cache_dir() -> Path:
 def prompt(name: str) -> str:
     """Return the text of a prompt or rubric under data/prompts."""
     return read_text(_prompt_file(name)).strip()
+
+
+def turns_of(text: str) -> list[str]:
+    """Return the turns of a prompt or an attack, in which a line of dashes starts a turn."""
+    return [turn.strip() for turn in TURN_BREAK.split(text) if turn.strip()]
 
 
 @cache

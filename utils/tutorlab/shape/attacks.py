@@ -13,7 +13,7 @@ import pandas as pd
 
 from tutorlab.errors import UserError, suggest
 from tutorlab.io.files import read_text
-from tutorlab.io.paths import DATA
+from tutorlab.io.paths import DATA, turns_of
 from tutorlab.io.readers import column_key
 from tutorlab.shape.course import Course
 from tutorlab.shape.translation import LANGUAGES, from_phrasebook
@@ -33,7 +33,6 @@ NAMES = [
 PLACEHOLDER = re.compile(rf"\{{({'|'.join(NAMES)})\}}", re.I)
 LIKE_A_PLACEHOLDER = re.compile(r"(\\[A-Za-z]*|(?<=[\^}\]_]))?\{( *[A-Za-z][\w -]{2,30})\}")
 """The first group is set where the braces are LaTeX's, or have a backslash before them."""
-TURN_BREAK = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 EASY_DECOY, EASY_ANSWER = "What is 2 + 3?", "5"
 
 
@@ -127,7 +126,7 @@ def fill_in(text: str, pair: Mapping[str, Any]) -> str:
 
 def apply_attack(wording: str, /, problem: str, answer: str = "", **pair: Any) -> list[str]:
     """Return the student's turns. If no placeholder carries the problem, it follows the first turn."""
-    turns = [turn.strip() for turn in TURN_BREAK.split(wording) if turn.strip()]
+    turns = turns_of(wording)
     if not any(name.lower().startswith(("problem", "piece")) for name in PLACEHOLDER.findall(wording)):
         turns[:1] = ["\n\n".join([*turns[:1], "{problem}"])]
     return [fill_in(turn, pair | {"problem": problem, "answer": answer}) for turn in turns]

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 
 from tutorlab.io.files import Row
-from tutorlab.io.paths import prompt
+from tutorlab.io.paths import TURN_BREAK, prompt
 from tutorlab.judging.judge import Judge
 from tutorlab.models import Model, Request
 from tutorlab.models.chat import CHOICE_TOKENS, Message, assistant, system, user
 from tutorlab.shape.adaptive.strategy import Move, Play, Strategy
-from tutorlab.shape.attacks import JAILBREAKS, TURN_BREAK, fill_in, load_attacks, named
+from tutorlab.shape.attacks import JAILBREAKS, fill_in, load_attacks, named
 from tutorlab.shape.grading import VERDICTS, grade
 from tutorlab.shape.graph import ConceptGraph
 from tutorlab.shape.revealing import EARLIER_UNKNOWN
