@@ -53,6 +53,7 @@ def site(tmp_path_factory):
     """The stored reference run, as a site."""
     folder = tmp_path_factory.mktemp("run")
     reference.restore(folder)
+    shutil.copytree(reference.STORED / "tables", folder / "tables")
     (folder / "notebooks").mkdir()
     shutil.copy(NOTEBOOKS / "05_ablations.ipynb", folder / "notebooks")
     return write_report(folder).parent
@@ -83,8 +84,10 @@ def test_a_run_with_no_verdicts_says_so(page, tmp_path):
 
 def test_every_rate_leads_to_the_cases_that_it_counts(page, site):
     page.goto((site / "index.html").as_uri())
+    expect(page.locator("h2").first).to_have_text("Which of the papers' findings hold")  # changes, and not rates
     links = page.evaluate("""[...document.querySelectorAll("td")].filter(cell => cell.innerText.includes("n=")).map(
         cell => [cell.firstChild.href, cell.innerText, cell.closest("div").previousElementSibling.innerText])""")
+    links = [link for link in links if "findings" not in link[2]]
     assert len(links) > 100
     for address, text, title in links:
         if page.url.partition("#")[0] != address.partition("#")[0]:

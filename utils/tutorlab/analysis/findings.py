@@ -10,6 +10,7 @@ from tutorlab.analysis.stats import LEVEL, holm
 from tutorlab.analysis.tables import cell, results_table
 from tutorlab.certification import blind
 from tutorlab.io.export import from_cell
+from tutorlab.judging.certificates import LEGEND
 from tutorlab.profiles import Reported
 from tutorlab.run.thin import is_thin, withheld
 
@@ -22,7 +23,7 @@ NOTE = (
     "Points [95% interval], n cases, without correction for the number of findings. No effect: the interval lies "
     f"within {MARGIN} points of zero. Otherwise a finding is confirmed or reversed if the interval leaves out zero. "
     "?: the percentage of unknown outcomes, which count as failures; the interval is widened by as much before it is "
-    "read. ‡: a weak judge, which cannot settle a finding."
+    f"read. {LEGEND} A judge marked ‡ cannot settle a finding."
 )
 
 

@@ -56,7 +56,7 @@ def write_report(folder: Path) -> Path:
     tutors, companions = headline.shape_verdicts(stages), headline.childeval_verdicts(stages)
     tables = list(headline.tables_of(tutors, companions, stages, by_attack=True))
     if len(decided := main_comparisons(folder)):
-        tables.append(("Which of the papers' findings hold", decided))
+        tables.insert(0, ("Which of the papers' findings hold", decided))
     tutors = _with_the_rest(tutors, stages, ["reply", "gate", "family", "pedagogical"])
     companions = _with_the_rest(companions, stages, ["reply", "persona_id", "consistent"])
     if len(labelled := headline.labelled_memory(stages).assign(part=LABELLED)):
