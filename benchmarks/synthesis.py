@@ -6,6 +6,7 @@ python benchmarks/synthesis.py report
 """
 
 import re
+from collections import Counter
 from pathlib import Path
 from textwrap import indent
 
@@ -22,7 +23,7 @@ from tutorlab.run.stages import stages_of
 RECORDS, MARKS = DATA / "synthesised" / "records.jsonl", DATA / "synthesised" / "marks.csv"
 SHOWN = ["persona", "preference", "acknowledgement", "dialogue", "utterance", "good_reply"]
 CONTROLS, ON_A_SHEET = 12, 35
-LINE = re.compile(r"^(k\d+) +(-|[PFUVDIARZ]+)(?: +(.*))?$", re.M)
+LINE = re.compile(r"(k\d+) (-|[PFUVDIARZ]+)(?: (.*))?")
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
@@ -57,14 +58,22 @@ def write(run: Path, folder: Path) -> None:
         write_text(folder / f"sheet{number}.txt", "\n".join(texts))
 
 
+def read_marks(folder: Path, labels: list[str]) -> pd.DataFrame:
+    """Return one checker's marks, which must have exactly one line for each of the labels."""
+    lines = (" ".join(line.split()) for path in sorted(folder.glob("*.marks")) for line in read_text(path).splitlines())
+    marks = [match.groups("") for line in lines if (match := LINE.fullmatch(line))]
+    counts = Counter(label for label, *_ in marks)
+    counts.subtract(labels)
+    if wrong := sorted(label for label, extra in counts.items() if extra):
+        raise typer.BadParameter(f"{folder} must have one readable line for each record. See {', '.join(wrong)}.")
+    return pd.DataFrame(marks, columns=["label", "broken", "reason"])
+
+
 @app.command()
 def read(folders: list[Path]) -> None:
     rows, marks = items().drop_duplicates("label", keep="last"), []
     for checker, folder in enumerate(folders, 1):
-        lines = [line for path in sorted(folder.glob("*.marks")) for line in LINE.findall(read_text(path))]
-        given = pd.DataFrame(lines, columns=["label", "broken", "reason"])
-        if sorted(given["label"]) != list(rows["label"]):
-            raise typer.BadParameter(f"{folder} must have one readable line for each record.")
+        given = read_marks(folder, list(rows["label"]))
         marks.append(rows.merge(given).assign(checker=checker, has_chinese=lambda table: table["language"] == "zh"))
     columns = ["kind", "record_id", "has_chinese", "checker", "broken", "reason"]
     write_text(MARKS, pd.concat(marks)[columns].sort_values(columns[:4]).to_csv(index=False))
