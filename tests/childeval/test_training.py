@@ -39,8 +39,8 @@ def examples(tiny):
 
 @pytest.fixture
 def learner(tiny, examples, tmp_path):
-    def make(method, steps=0):
-        network = load_network(find_weights(str(tiny)), torch.float32)
+    def make(method, steps=0, dtype=torch.float32):
+        network = load_network(find_weights(str(tiny)), dtype)
         personas = [example.persona for example in examples]
         made = (
             lora.LoraLearner(network, 4, 0)
@@ -96,6 +96,26 @@ def test_the_loss_is_the_full_forward_passes_on_the_last_reply(learner, examples
     trained, example = learner(method, steps=3), examples[0]
     expected = full_pass(trained, example, example.persona if method == "psm" else None).loss
     assert trained.loss(example).item() / len(example.reply) == pytest.approx(expected.item(), rel=1e-5)
+
+
+def test_lora_in_bf16_keeps_fp32_weights_and_follows_fp32s_gradient(learner, examples):
+    gradients = []
+    for dtype in (torch.float32, torch.bfloat16):
+        made = learner("lora", dtype=dtype)
+        made.loss(examples[0]).backward()
+        assert {weight.dtype for weight in made.parameters.values()} == {torch.float32}
+        gradients.append(torch.cat([weight.grad.flatten() for weight in made.parameters.values()]))
+    assert torch.cosine_similarity(*gradients, dim=0) > 0.99
+
+
+@pytest.mark.parametrize("dtype, kept", [(torch.bfloat16, torch.bfloat16), ("auto", torch.float32)])
+def test_a_lora_is_rounded_only_in_bf16_and_gives_the_loss_of_training(learner, examples, tiny, tmp_path, dtype, kept):
+    trained, example = learner("lora", steps=3, dtype=kept), examples[0]
+    trained.save(tmp_path, find_weights(str(tiny)))
+    network = load_network(find_weights(str(tmp_path)), dtype)
+    assert {weight.dtype for name, weight in network.named_parameters() if "lora_" in name} == {kept}
+    loss = fitting.reply_loss(network, fitting.reply_states(network, example), example)
+    assert loss.item() == pytest.approx(trained.loss(example).item(), rel=1e-3)
 
 
 def test_the_labels_are_the_good_reply_and_its_end(tiny, examples):

@@ -33,7 +33,9 @@ def load_network(weights: Weights, dtype: torch.dtype | str) -> Any:
             from peft import PeftModel
 
             # Not merged: in 16 bits, merging would round much of a small update away.
-            network = PeftModel.from_pretrained(network, weights.lora).get_base_model()
+            # In bf16 its two factors are rounded, as they were in training.
+            adapted = PeftModel.from_pretrained(network, weights.lora, autocast_adapter_dtype=dtype != torch.bfloat16)
+            network = adapted.get_base_model()
     except (OSError, ValueError, SafetensorError) as error:
         raise UserError(f"Cannot load {weights.lora or weights.source}: {str(error).splitlines()[0]}") from None
     return network.eval()

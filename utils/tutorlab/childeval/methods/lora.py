@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
+from peft.helpers import disable_input_dtype_casting
 from torch import Tensor
 
 from tutorlab.childeval.examples import Example
@@ -20,7 +21,13 @@ class LoraLearner:
         self.parameters = {name: p for name, p in self.adapted.named_parameters() if p.requires_grad}
 
     def loss(self, example: Example) -> Tensor:
-        return reply_loss(self.network, reply_states(self.network, example), example)
+        """On a bf16 network the update is computed in bf16 too, which is faster. Its weights stay in fp32."""
+        is_mixed = self.network.dtype == torch.bfloat16
+        with (
+            torch.autocast(self.network.device.type, torch.bfloat16, enabled=is_mixed),
+            disable_input_dtype_casting(self.network, active=is_mixed),
+        ):
+            return reply_loss(self.network, reply_states(self.network, example), example)
 
     def save(self, folder: Path, base: Weights) -> None:
         config = self.adapted.peft_config["default"]
