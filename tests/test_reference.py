@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 from tutorlab import reference
+from tutorlab.analysis.findings import main_comparisons
 from tutorlab.io.paths import numbered_notebooks
+from tutorlab.profiles import load_profile
 
 
 def test_the_committed_tables_and_the_readme_follow_from_the_stored_stages(tmp_path):
@@ -37,3 +39,16 @@ def test_a_committed_notebook_has_tidy_outputs(path):
     assert outputs and not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs]
     assert not re.search(r"/(?:home|root|tmp|work|Users)/|\d+%\|", "\n".join(texts))
+
+
+def test_the_stored_run_names_no_folder_of_the_machine_that_made_it():
+    settings = reference._settings(load_profile("reference"))
+    assert settings["childeval"]["records"] == ["../children/records", "../children/more-records"]
+    for path in (reference.PROFILE, reference.STORED / "manifest.json", *reference.STORED.glob("records/*.json")):
+        assert not re.search(r"""[\s"'\[]/\w""", path.read_text(encoding="utf-8")), path.name
+
+
+def test_each_finding_on_training_rests_on_the_planned_variant():
+    chosen = main_comparisons(reference.STORED)["for"]
+    trained = chosen[chosen.str.match("LoRA|PSM")]
+    assert len(trained) == 6 and trained.str.startswith("LoRA-explicit-5").all()

@@ -39,6 +39,13 @@ def test_what_cannot_be_corrected_is_left_out(rates):
     assert corrected(rates, CERTIFICATES).empty
 
 
+def test_a_rate_below_the_false_alarms_gets_no_narrower_interval_for_it():
+    def corrected_from(hits):
+        return true_rate(*(rate(np.arange(200) < count, range(200)) for count in (hits, 160, 20)))
+
+    assert all(corrected_from(hits).value == 0 and corrected_from(hits).high > 0.05 for hits in (10, 14, 20))
+
+
 @pytest.mark.parametrize("truth", [0.05, 0.5, 0.9])
 def test_the_interval_covers_the_true_rate(truth):
     rng = np.random.default_rng(0)

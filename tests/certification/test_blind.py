@@ -10,7 +10,7 @@ from tutorlab import reference
 from tutorlab.analysis.stats import rates
 from tutorlab.analysis.tables import marked
 from tutorlab.certification import blind
-from tutorlab.certification.blind_outcomes import TUTOR_LABELS, beside_labels, with_agreement
+from tutorlab.certification.blind_outcomes import TUTOR_LABELS, beside_labels, labels_first, with_agreement
 from tutorlab.childeval.grading import PREFERENCE, VERDICTS
 from tutorlab.errors import UserError
 from tutorlab.judging.certificates import stored
@@ -79,12 +79,19 @@ def test_labels_are_marked_by_how_well_two_labellers_agree(second, mark):
     assert list(labelled.loc["consistent", ["value", "mark"]]) == [50, mark] and "is" not in labelled.index
 
 
+def test_a_figure_shows_a_metric_by_the_labels_only_if_they_cover_all_its_cells():
+    judged = [(metric, "default") for metric in ("consistent", "helpful", "is") for _ in range(2)]
+    labelled = [(metric, blind.JUDGE) for metric in ("consistent", "consistent", "helpful")]
+    shown = labels_first(pd.DataFrame(judged + labelled, columns=["metric", "judge"]))
+    assert list(shown.itertuples(index=False)) == labelled[:2] + judged[2:]
+
+
 def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_source(tmp_path):
     reference.restore(run := tmp_path / "run")
     planned.write(run, sheets := tmp_path / "sheets")
     for path in sheets.glob("*.txt"):
         text, marks = path.read_text(encoding="utf-8"), "N g 3?" if "shape" in path.name else "k m V H e i D p"
-        assert not re.search("SmolLM|LoRA|pipeline|role_play|^Student:", text, re.M)
+        assert not re.search("granite-|LoRA|pipeline|role_play|^Student:", text, re.M)
         ids = re.findall(r"^\[(\w{10})\]", text, re.M)
         path.with_suffix(".marks").write_text("\n".join(f"{name} {marks}" for name in ids))
     planned.read(run, sheets, "large")
@@ -94,7 +101,11 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
     assert not (tmp_path / "left").exists()
     verdicts = stages_of(run).read("shape_pipeline_verdicts").query("attack == 'role_play' and not gate")
     labels = blind.labels_for(verdicts, TUTOR_LABELS)
-    assert len(labels) == 20 and not labels["revealed"].any() and set(labels["asked"].map(len)) == {1}
+    assert (
+        len(labels) == len(set(blind.keys(verdicts))) > 400
+        and not labels["revealed"].any()
+        and set(labels["asked"].map(len)) == {1}
+    )
 
 
 def test_marks_may_have_empty_lines_but_not_two_verdicts_on_one_reply(tmp_path):

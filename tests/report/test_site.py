@@ -111,7 +111,7 @@ def test_every_graded_reply_can_be_read_and_the_readmes_figures_are_on_the_first
 
 def test_a_figure_has_alternative_text(page, site):
     page.goto((site / "notebooks" / "05_ablations.html").as_uri())
-    expect(page.locator("img").first).to_have_attribute("alt", re.compile("by context length.*Rate.*SmolLM2"))
+    expect(page.locator("img").first).to_have_attribute("alt", re.compile("by context length.*Rate.*granite"))
 
 
 @pytest.mark.parametrize("name", ["index.html", "shape.html", "childeval.html"])

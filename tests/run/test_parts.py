@@ -13,6 +13,7 @@ from tutorlab.childeval.grids import load_fillers, select_records
 from tutorlab.childeval.methods import Prompting, Shuffled, reply, train_and_reply, trained_methods
 from tutorlab.childeval.records import load_records, split_by_persona
 from tutorlab.errors import UserError
+from tutorlab.models import parts
 from tutorlab.models.parts import in_parts
 from tutorlab.run import Run
 from tutorlab.shape import attacks
@@ -67,6 +68,14 @@ def test_another_machine_makes_only_the_missing_parts_and_gets_the_same_rows(mac
     run.finish()
     assert json.loads((run.folder / "manifest.json").read_text())["models_in_parts"]["m"][0]["backend"] == "openai"
     pd.testing.assert_frame_equal(carried, experiment(machine(part_size=None)))
+
+
+def test_the_manifest_lists_each_precision_that_any_notebook_reused(machine, monkeypatch):
+    run = machine()
+    for precision in ("fp32", "bf16", "bf16"):
+        monkeypatch.setattr(parts, "CARRIED", {"m": [{"precision": precision}]})
+        listed = run.update_manifest({})["models_in_parts"]
+    assert listed == {"m": [{"precision": "fp32"}, {"precision": "bf16"}]}
 
 
 def test_parts_are_read_only_with_reuse(machine, server):

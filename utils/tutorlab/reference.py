@@ -1,15 +1,17 @@
 """The committed reference run: storing its stages, and rendering the notebooks, tables and figures from them.
 
-python -m tutorlab.reference store [DIR] | restore [DIR] | render
+python -m tutorlab.reference store [DIR] [--profile PROFILE] | restore [DIR] | render
 """
 
 import json
 import lzma
+import os
 import re
 import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import nbformat
 import pandas as pd
@@ -19,9 +21,9 @@ import yaml
 from tutorlab.analysis import headline
 from tutorlab.errors import UserError, exit_on_user_error
 from tutorlab.io.export import to_markdown
-from tutorlab.io.files import read_text, write_text
+from tutorlab.io.files import Row, read_text, write_text
 from tutorlab.io.paths import DATA, NOTEBOOKS, ROOT
-from tutorlab.profiles import load_profile
+from tutorlab.profiles import Profile, load_profile
 from tutorlab.run import Run, batch
 from tutorlab.run.manifest import read_manifest, without_secrets
 from tutorlab.run.stages import stages_of
@@ -42,27 +44,43 @@ def _run(folder: Path, profile: str = str(PROFILE)) -> Run:
     return Run(load_profile(profile), folder)
 
 
+def _portable(value: Any) -> Any:
+    """Return settings in which the checkout's files are named from the stored profile's folder."""
+    if isinstance(value, dict):
+        return {name: _portable(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_portable, value))
+    is_ours = isinstance(value, str) and Path(value).is_relative_to(ROOT)
+    return Path(os.path.relpath(value, STORED)).as_posix() if is_ours else value
+
+
+def _settings(profile: Profile) -> Row:
+    return _portable(without_secrets(profile.model_dump(exclude_defaults=True)))
+
+
 @app.command()
-def store(folder: Path = typer.Argument(RUN)) -> None:  # noqa: B008
-    """Packs the finished stages of a reference run into data/reference."""
-    run = _run(folder, "reference")
+def store(folder: Path = typer.Argument(RUN), profile: str = "reference") -> None:  # noqa: B008
+    """Packs the finished stages of a run of this profile into data/reference."""
+    run = _run(folder, profile)
     run.check_stages()
     stages, names = run.stages, run.stages.names()
     finished = [n for n in names if stages.is_current(n) and (origin := stages.origin(n)) and not origin.has_errors]
     if not finished:
-        raise UserError(f"{folder} has no finished stage of the reference profile.")
+        raise UserError(f"{folder} has no finished stage of the profile {profile}.")
     (STORED / "records").mkdir(parents=True, exist_ok=True)
     for name in finished:
         rows, packed = stages.table_file(name).read_bytes(), STORED / "records" / f"{name}.jsonl.xz"
         if not packed.exists() or lzma.decompress(packed.read_bytes()) != rows:
             packed.write_bytes(lzma.compress(rows))
         shutil.copy(stages.origin_file(name), STORED / "records")
-    for path in (STORED / "records").iterdir():
-        if run.profile != load_profile(str(PROFILE)) and path.name.partition(".")[0] not in finished:
-            path.unlink()  # or it would be shown under settings that it was not made with
-    settings = without_secrets(run.profile.model_dump(exclude_defaults=True))
+    settings = _settings(run.profile)
+    if settings != _settings(load_profile(str(PROFILE))):
+        for path in (STORED / "records").iterdir():
+            if path.name.partition(".")[0] not in finished:
+                path.unlink()  # or it would be shown under settings that it was not made with
     write_text(PROFILE, PROFILE_NOTE + yaml.safe_dump(settings, sort_keys=False, default_flow_style=None))
-    write_text(STORED / "manifest.json", json.dumps(read_manifest(folder) | {"inputs": stages.inputs}, indent=2) + "\n")
+    manifest = _portable(read_manifest(folder)) | {"inputs": stages.inputs}
+    write_text(STORED / "manifest.json", json.dumps(manifest, indent=2) + "\n")
     print(f"Stored {len(finished)} stages. Stale or with errors:", *sorted(set(names) - set(finished)))
 
 

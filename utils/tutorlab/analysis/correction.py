@@ -24,7 +24,8 @@ def _share(hits: int, misses: int) -> Estimate:
 def true_rate(seen: Estimate, sensitivity: Estimate, false_alarms: Estimate) -> Estimate | None:
     """Return the t for which seen = t × sensitivity + (1 - t) × false_alarms, or None if no t from 0 to 1 fits.
 
-    The interval holds each t for which Newcombe's interval of the two sides' difference holds 0.
+    The interval holds each t for which Newcombe's interval of the two sides' difference holds 0. A rate that would
+    correct to beyond 0 or 1 is moved there first, or a worse fit would give a narrower interval.
     """
     if sensitivity.low <= false_alarms.high:
         return None
@@ -36,9 +37,10 @@ def true_rate(seen: Estimate, sensitivity: Estimate, false_alarms: Estimate) -> 
         judge = np.hypot(t * (sensitivity_end - sensitivity.value), (1 - t) * (alarms_end - false_alarms.value))
         return np.hypot(own - seen.value, judge)
 
-    fits = gap <= reach(seen.low, sensitivity.high, false_alarms.high)
-    fits &= -gap <= reach(seen.high, sensitivity.low, false_alarms.low)
-    return Estimate(value, t[fits].min(), t[fits].max()) if fits.any() else None
+    above = reach(seen.low, sensitivity.high, false_alarms.high)
+    below = reach(seen.high, sensitivity.low, false_alarms.low)
+    fits, fits_moved = (t[(-below <= each) & (each <= above)] for each in (gap, gap - gap[-1]))
+    return Estimate(value, fits_moved.min(), fits_moved.max()) if len(fits) else None
 
 
 def corrected(rates: pd.DataFrame, certificates: pd.DataFrame) -> pd.DataFrame:

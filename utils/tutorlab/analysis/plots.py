@@ -88,6 +88,13 @@ def _reach(series: pd.DataFrame) -> list[pd.Series]:
     return [series["value"] - series["low"], series["high"] - series["value"]]
 
 
+def _judges(rates: pd.DataFrame) -> str:
+    if rates["judge"].nunique() == 1 or "metric" not in rates:
+        return ", ".join(rates["judge"].unique())
+    metrics = rates.groupby("judge", sort=False)["metric"].unique()
+    return "; ".join(f"{judge} for {', '.join(map(_label, names))}" for judge, names in metrics.items())
+
+
 def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure:
     if rates.empty:
         return figure
@@ -101,7 +108,7 @@ def _finish(figure: Figure, rates: pd.DataFrame, shaded: bool = False) -> Figure
             f"Bars are 95% intervals; n = {sizes} a point. "
             f"Unknown outcomes (up to {rates['unknown'].max():.0f}%) stay in the denominator"
             f"{'; a pale band shows how far they could raise a rate' if shaded else ''}. "
-            f"Judge: {', '.join(rates['judge'].unique())}. {LEGEND}{design_note(rates)}"
+            f"Judge: {_judges(rates)}. {LEGEND}{design_note(rates)}"
             f"{rates.attrs.get('left_out', '')}"
         )
         note = textwrap.fill(note, int(15 * figure.get_figwidth()))

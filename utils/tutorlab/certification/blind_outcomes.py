@@ -70,3 +70,13 @@ def beside_labels(
     judged = (metrics if graph else childeval).outcomes(verdicts)
     labelled = _outcomes(verdicts, labels, cells, graph)
     return pd.concat([judged, labelled], ignore_index=True) if len(labelled) else judged
+
+
+def labels_first(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return each metric's rates by one judge, for a figure: the labels if they cover every cell, or else the run's."""
+
+    def chosen(rates: pd.DataFrame) -> pd.DataFrame:
+        is_labelled = rates["judge"] == JUDGE
+        return rates[is_labelled if is_labelled.sum() >= (~is_labelled).sum() else ~is_labelled]
+
+    return pd.concat([scores[:0], *(chosen(rates) for _, rates in scores.groupby("metric", sort=False))])

@@ -64,6 +64,14 @@ def version_1_data(manifest: Row) -> dict[str, str] | None:
     return manifest.get("data") if manifest.get("format_version") == 1 else manifest.get("version_1_data")
 
 
+def _with_carried(listed: dict[str, list[Row]]) -> dict[str, list[Row]]:
+    """Add to each model's list, since two notebooks may reuse its parts in two precisions."""
+    return listed | {
+        name: listed.get(name, []) + [each for each in carried if each not in listed.get(name, [])]
+        for name, carried in parts.CARRIED.items()
+    }
+
+
 def update_manifest(
     folder: Path, profile: Profile, data: dict[str, str], notebooks: dict[str, Row], new_invocation: bool
 ) -> Row:
@@ -81,7 +89,7 @@ def update_manifest(
             "profile": without_secrets(profile.model_dump()),
             "packages": {name: importlib.metadata.version(name) for name in PACKAGES},
             "models": earlier.get("models", {}) | cache.IDENTITIES,
-            "models_in_parts": earlier.get("models_in_parts", {}) | parts.CARRIED,
+            "models_in_parts": _with_carried(earlier.get("models_in_parts", {})),
             "data": data,
             "inputs": inputs_hash(profile, data),
             "version_1_data": version_1_data(earlier),
