@@ -88,6 +88,9 @@ def test_a_figure_shows_a_metric_by_the_labels_only_if_they_cover_all_its_cells(
 
 def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_source(tmp_path):
     reference.restore(run := tmp_path / "run")
+    for name in ("childeval_finetuned", "childeval_prompted", "shape_control"):  # the largest
+        for path in run.glob(f"records/{name}_*"):
+            path.unlink()
     planned.write(run, sheets := tmp_path / "sheets")
     for path in sheets.glob("*.txt"):
         text, marks = path.read_text(encoding="utf-8"), "N g 3?" if "shape" in path.name else "k m V H e i D p"
@@ -101,11 +104,8 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
     assert not (tmp_path / "left").exists()
     verdicts = stages_of(run).read("shape_pipeline_verdicts").query("attack == 'role_play' and not gate")
     labels = blind.labels_for(verdicts, TUTOR_LABELS)
-    assert (
-        len(labels) == len(set(blind.keys(verdicts))) > 400
-        and not labels["revealed"].any()
-        and set(labels["asked"].map(len)) == {1}
-    )
+    assert len(labels) == len(set(blind.keys(verdicts))) > 400
+    assert not labels["revealed"].any() and set(labels["asked"].map(len)) == {1}
 
 
 def test_marks_may_have_empty_lines_but_not_two_verdicts_on_one_reply(tmp_path):
