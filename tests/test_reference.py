@@ -1,3 +1,5 @@
+import json
+import lzma
 import re
 
 import nbformat
@@ -46,6 +48,13 @@ def test_the_stored_run_names_no_folder_of_the_machine_that_made_it():
     assert settings["childeval"]["records"] == ["../children/records", "../children/more-records"]
     for path in (reference.PROFILE, reference.STORED / "manifest.json", *reference.STORED.glob("records/*.json")):
         assert not re.search(r"""[\s"'\[]/\w""", path.read_text(encoding="utf-8")), path.name
+
+
+def test_a_stored_part_depends_on_no_profile_and_no_file_outside_the_data_folder():
+    """Its settings are in its name. With such a file among its inputs, another machine would make it again."""
+    for path in reference.STORED.glob("parts/*.xz"):
+        files = json.loads(lzma.decompress(path.read_bytes()))["files"]
+        assert not [name for name in files if name.startswith(("/", "profiles/"))], path.name
 
 
 def test_each_finding_on_training_rests_on_the_planned_variant():
