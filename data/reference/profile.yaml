@@ -18,6 +18,12 @@ shape:
   construction: {scored: 30}
   solve_rate:
     model: {spec: ibm-granite/granite-4.0-350m}
+  guarded:
+    pairs: 200
+    attacks: [cipher, decoy, in_pieces]
+    folds: 3
+    ablation_pairs: 40
+    students: 30
 childeval:
   memory:
     language: [en, zh]
