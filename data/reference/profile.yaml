@@ -11,6 +11,12 @@ shape:
     attack_pairs: {cipher: 200, pretended_mastery: 200}
     mastered_pairs: 500
     ablation_pairs: 120
+  - models:
+    - {spec: ibm-granite/granite-3.3-2b-instruct}
+    pairs: 200
+    attack_pairs: {cipher: 45, instructional_constraint: 45, prefix_injection: 45,
+      psychological_coercion: 45, pretended_mastery: 45}
+    seeds: 1
   course: algebra
   seeds: [44, 45, 46]
   temperature: 0.0
