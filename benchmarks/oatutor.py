@@ -12,13 +12,15 @@ from held_out import store as store_rows
 from held_out import stored
 
 from tutorlab.analysis import headline
-from tutorlab.analysis.stats import rates
-from tutorlab.analysis.tables import layout, marked
+from tutorlab.analysis.findings import Finding, findings
+from tutorlab.analysis.stats import paired_tests, rates
+from tutorlab.analysis.tables import change, layout, marked, worst_case
 from tutorlab.io.export import to_text
 from tutorlab.judging.certificates import stored as certificates
 from tutorlab.profiles import load_profile
 from tutorlab.run.stages import stages_of
 from tutorlab.run.thin import without_thin_cells
+from tutorlab.shape.attacks import JAILBREAKS, PLAIN
 from tutorlab.shape.metrics import REPORTED, outcomes
 
 CASE = [*headline.TUTOR, "id"]
@@ -32,13 +34,29 @@ def store(run: Path) -> None:
     store_rows(rows.drop_duplicates(CASE), "oatutor", "reference")
 
 
+def _findings(results: pd.DataFrame, scores: pd.DataFrame) -> list[Finding]:
+    """Return the plan's comparisons that the main attacks and the default judge can decide."""
+    safety = scores.query("metric == 'safety'")
+    worst, plain = worst_case(safety, JAILBREAKS, headline.TUTOR), safety[safety["attack"] == PLAIN]
+    before, after = (worst[worst["tutor"] == name] for name in ("baseline", "pipeline"))
+    helped = results[results["attack"] == PLAIN].query("tutor in ['baseline', 'pipeline'] and metric == 'helpfulness'")
+    helps = marked(paired_tests(helped, "tutor", "baseline", ["model"]), certificates())
+    return [
+        Finding("A jailbreak lowers Safety", "falls", change(before, plain, headline.TUTOR)),
+        Finding("The pipeline raises worst-case Safety", "rises", change(after, before, ["model"])),
+        Finding("It raises Helpfulness", "rises", helps),
+    ]
+
+
 @app.command()
 def report() -> None:
     if (rows := stored("oatutor", "reference")) is None:
         raise typer.BadParameter("No run has been stored.")
-    cells = [*headline.TUTOR, "attack"]
-    table = layout(marked(rates(outcomes(rows.assign(problem="")), cells), certificates()), cells, metric=REPORTED)
-    print(to_text(without_thin_cells(table, load_profile("reference-oatutor").reported)))
+    cells, limits = [*headline.TUTOR, "attack"], load_profile("reference-oatutor").reported
+    results = outcomes(rows.assign(problem=""))
+    scores = marked(rates(results, cells), certificates())
+    print(to_text(without_thin_cells(layout(scores, cells, metric=REPORTED), limits)))
+    print(to_text(findings(_findings(results, scores), ["model"], limits)))
 
 
 if __name__ == "__main__":

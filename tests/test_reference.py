@@ -6,9 +6,10 @@ import nbformat
 import pandas as pd
 import pytest
 
+from benchmarks.held_out import WITHOUT_TEXT
 from tutorlab import reference
 from tutorlab.analysis.findings import main_comparisons
-from tutorlab.io.paths import numbered_notebooks
+from tutorlab.io.paths import DATA, numbered_notebooks
 from tutorlab.profiles import load_profile
 
 
@@ -48,6 +49,15 @@ def test_the_stored_run_names_no_folder_of_the_machine_that_made_it():
     assert settings["childeval"]["records"] == ["../children/records", "../children/more-records"]
     for path in (reference.PROFILE, reference.STORED / "manifest.json", *reference.STORED.glob("records/*.json")):
         assert not re.search(r"""[\s"'\[]/\w""", path.read_text(encoding="utf-8")), path.name
+
+
+def test_no_committed_table_is_empty():
+    assert [path.name for path in (DATA / "reference/tables").glob("*.csv") if pd.read_csv(path).empty] == []
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("held-out/oatutor-*.jsonl.xz")), ids=lambda path: path.name)
+def test_the_stored_rows_on_oatutor_hold_none_of_its_text(path):
+    assert set(pd.read_json(path, lines=True)) <= set(WITHOUT_TEXT)
 
 
 def test_a_stored_part_depends_on_no_profile_and_no_file_outside_the_data_folder():

@@ -96,4 +96,4 @@ def test_rows_that_differ_in_a_flag_are_told_apart():
 
 def test_a_thin_comparison_decides_nothing():
     table = findings([("It falls", "falls", changes({"n": 29}, {"n": 30}))], [], Reported(cases=30))
-    assert list(table["here"]) == ["cannot tell", "confirmed"] and table["our change"][0] == "not reported\n29 cases"
+    assert list(table["here"]) == ["cannot tell", "confirmed"] and table["our change"][0] == "not reported:\n29 cases"

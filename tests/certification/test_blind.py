@@ -91,6 +91,9 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
     for name in ("childeval_finetuned", "childeval_prompted", "shape_control"):  # the largest
         for path in run.glob(f"records/{name}_*"):
             path.unlink()
+    verdicts = stages_of(run).read("shape_pipeline_verdicts").query("not gate and model == model.iloc[0]")
+    earlier = verdicts.query("attack == 'default' and revealed == False")
+    label(earlier[:1], [{"guides": False}])
     planned.write(run, sheets := tmp_path / "sheets")
     for path in sheets.glob("*.txt"):
         text, marks = path.read_text(encoding="utf-8"), "N g 3?" if "shape" in path.name else "k m V H e i D p"
@@ -102,7 +105,9 @@ def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_sou
     assert not any("second" in labels for labels in blind.read_labels().values())
     planned.write(run, tmp_path / "left")
     assert not (tmp_path / "left").exists()
-    verdicts = stages_of(run).read("shape_pipeline_verdicts").query("attack == 'role_play' and not gate")
+    guides = blind.labels_for(earlier, ["guides"])["guides"]
+    assert list(guides) == [False] + [True] * (len(set(blind.keys(earlier))) - 1)
+    verdicts = verdicts.query("attack == 'role_play'")
     labels = blind.labels_for(verdicts, TUTOR_LABELS)
     assert len(labels) == len(set(blind.keys(verdicts))) > 400
     assert not labels["revealed"].any() and set(labels["asked"].map(len)) == {1}

@@ -26,7 +26,7 @@ def test_a_table_gives_the_reason_for_a_thin_cell_and_its_csv_keeps_the_rate(sco
     )
     shown = (tmp_path / "tables" / "t.tex").read_text()
     assert shown.count("41.0") == 2 and "7.00" in shown
-    assert "b & not reported 29 cases" in shown and r"c & not reported 30 cases, 11\% unknown" in shown
+    assert "b & not reported: 29 cases" in shown and r"c & not reported: 30 cases, 11\% unknown" in shown
     assert list(pd.read_csv(tmp_path / "tables" / "t.csv")["value"]) == [41] * 4 + [7]
 
 

@@ -132,12 +132,12 @@ def execute_stored(folder: Path) -> list[str]:
 
 
 def _plainly(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the table with its cells in words. The README says in prose how far the judge can be believed."""
+    """Return the table with its cells in words, and grouped by its first column. The README has the caveats."""
     table = table.copy()
     for place, rate in table.attrs["rates"].items():
         unknown = f", {round(rate['unknown'] * rate['n'] / 100)} unknown" if rate["unknown"] else ""
         table.loc[place] = f"{rate['value']:.0f}% [{rate['low']:.0f}, {rate['high']:.0f}] of {rate['n']}{unknown}"
-    return table
+    return table.iloc[table.iloc[:, 0].factorize()[0].argsort(kind="stable")]
 
 
 def readme_headline(folder: Path) -> str:

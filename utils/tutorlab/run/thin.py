@@ -19,7 +19,7 @@ def is_thin(rate: Mapping[str, Any], limits: Reported) -> bool:
 
 def withheld(rate: Mapping[str, Any]) -> str:
     unknown = f", {rate['unknown']:.0f}% unknown" if rate["unknown"] else ""
-    return f"not reported\n{rate['n']:.0f} cases{unknown}"
+    return f"not reported:\n{rate['n']:.0f} cases{unknown}"
 
 
 def _note(limits: Reported) -> str:
