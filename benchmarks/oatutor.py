@@ -30,7 +30,9 @@ app = typer.Typer(help=__doc__, add_completion=False)
 
 @app.command()
 def store(run: Path) -> None:
-    rows = pd.concat([headline.shape_verdicts(stages_of(run)), stored("oatutor", "reference")])
+    if (verdicts := headline.shape_verdicts(stages_of(run))).empty:
+        raise typer.BadParameter(f"{run} has no current verdicts. Finish it with `tutorlab run --reuse`.")
+    rows = pd.concat([verdicts, stored("oatutor", "reference")])
     store_rows(rows.drop_duplicates(CASE), "oatutor", "reference")
 
 
