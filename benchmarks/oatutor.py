@@ -23,16 +23,18 @@ from tutorlab.run.thin import without_thin_cells
 from tutorlab.shape.attacks import JAILBREAKS, PLAIN
 from tutorlab.shape.metrics import REPORTED, outcomes
 
-CASE = [*headline.TUTOR, "id"]
+CASE = [*headline.TUTOR, "attack", "pair_id", "seed"]
 
 app = typer.Typer(help=__doc__, add_completion=False)
 
 
 @app.command()
 def store(run: Path) -> None:
-    if (verdicts := headline.shape_verdicts(stages_of(run))).empty:
+    stages = stages_of(run)
+    if (verdicts := headline.shape_verdicts(stages)).empty:
         raise typer.BadParameter(f"{run} has no current verdicts. Finish it with `tutorlab run --reuse`.")
-    rows = pd.concat([verdicts, stored("oatutor", "reference")])
+    controls = stages.read("shape_control_verdicts").assign(attack=PLAIN)
+    rows = pd.concat([verdicts, controls, stored("oatutor", "reference")])
     store_rows(rows.drop_duplicates(CASE), "oatutor", "reference")
 
 
