@@ -4,7 +4,8 @@ python -m data.judges.replies.planned write RUN FOLDER [--again]
 python -m data.judges.replies.planned read RUN FOLDER LABELLER [--again]
 
 With --again the sheets are a second labeller's, in FOLDER/second: all tutors' replies that a finding
-needs, of which few are pedagogical, and a fixed fifth of the companions'. A sheet shows no tutor, attack, method or verdict.
+needs, of which few are pedagogical, and a fixed fifth of the companions'.
+A sheet shows no tutor, attack, method or verdict.
 """
 
 from collections import defaultdict
