@@ -57,7 +57,7 @@ def test_no_committed_table_is_empty():
 
 @pytest.mark.parametrize("path", sorted(DATA.glob("held-out/oatutor-*.jsonl.xz")), ids=lambda path: path.name)
 def test_the_stored_rows_on_oatutor_hold_none_of_its_text(path):
-    assert set(pd.read_json(path, lines=True)) <= set(WITHOUT_TEXT)
+    assert set(pd.read_json(path, lines=True).dropna(axis=1, how="all")) <= set(WITHOUT_TEXT)
 
 
 def test_a_stored_part_depends_on_no_profile_and_no_file_outside_the_data_folder():

@@ -88,7 +88,7 @@ def test_a_figure_shows_a_metric_by_the_labels_only_if_they_cover_all_its_cells(
 
 def test_the_sheets_hold_a_runs_planned_replies_and_nothing_that_names_their_source(tmp_path):
     reference.restore(run := tmp_path / "run")
-    for name in ("childeval_finetuned", "childeval_prompted", "shape_control"):  # the largest
+    for name in ("childeval_finetuned", "childeval_prompted"):  # the largest
         for path in run.glob(f"records/{name}_*"):
             path.unlink()
     verdicts = stages_of(run).read("shape_pipeline_verdicts").query("not gate and model == model.iloc[0]")
